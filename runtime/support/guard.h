@@ -1,0 +1,22 @@
+/* Brackets I/O and arithmetic done on one of the program's threads, so that the program cannot
+ * tell. Inside, the thread cannot be cancelled, floating-point traps are off, and a closed pipe or
+ * a file size limit is an error return in place of a fatal signal. Afterwards errno is as before.
+ * Guards nest. */
+#ifndef LAPSE_SUPPORT_GUARD_H
+#define LAPSE_SUPPORT_GUARD_H
+
+#include <fenv.h>
+#include <signal.h>
+
+struct guard {
+    int saved_errno;
+    int cancel_state;
+    sigset_t mask;
+    sigset_t pending;
+    fenv_t floating_point;
+};
+
+void guard_enter(struct guard *guard);
+void guard_leave(const struct guard *guard);
+
+#endif

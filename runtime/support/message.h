@@ -1,0 +1,21 @@
+/* Messages to the user: one line on stderr that starts with "lapse:" and names cause and cure.
+ * Control characters are shown as escapes. Safe on any thread; errno is kept; "%m" works. */
+#ifndef LAPSE_SUPPORT_MESSAGE_H
+#define LAPSE_SUPPORT_MESSAGE_H
+
+#include "support/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Said unless this very text has been said. */
+void message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Said the first time that this format is used, whatever its arguments. */
+void message_once(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* True the first time for each key. */
+bool message_claim(uint64_t key);
+/* Each library has its own copy of this module. A tool defers to its host's message_claim. */
+void message_defer_to(bool (*claim)(uint64_t key));
+
+#endif

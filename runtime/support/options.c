@@ -1,0 +1,223 @@
+#include "support/options.h"
+
+#include "support/files.h"
+#include "support/message.h"
+#include "support/option_values.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct declaration {
+    const char *variable, *preset, *choices, *help;
+    enum value_type type;
+    unsigned users;
+} declarations[OPTION_TOTAL] = {
+#define OPTION_DECLARATION(id, variable, type, preset, choices, users, help)                       \
+    {variable, preset, choices, help, VALUE_##type, users},
+    OPTION_TABLE(OPTION_DECLARATION)};
+
+/* Strongest first. */
+enum source {
+    FROM_FLAG,
+    FROM_VARIABLE,
+    FROM_FILE,
+    SOURCE_TOTAL
+};
+
+static char *values[SOURCE_TOTAL][OPTION_TOTAL];
+static const char *config_directory = ".";
+
+static const char *without_prefix(const char *key) {
+    const size_t length = strlen("LAPSE");
+    bool prefixed =
+        strncasecmp(key, "LAPSE", length) == 0 && key[length] && strchr("_-", key[length]);
+    return prefixed ? key + length + 1 : key;
+}
+
+/* Not tolower, whose answer depends on the program's locale. */
+static char flag_letter(char letter) {
+    if (letter >= 'A' && letter <= 'Z')
+        return (char)(letter - 'A' + 'a');
+    return (char)(letter == '_' ? '-' : letter);
+}
+
+static bool same_key(const char *a, const char *b) {
+    for (a = without_prefix(a), b = without_prefix(b); flag_letter(*a) == flag_letter(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
+static void report_unknown(const char *key, const char *where) {
+    char known[640] = "";
+    for (size_t i = 0, length = 0; i < OPTION_TOTAL && length < sizeof known; i++)
+        length += (size_t)snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "",
+                                   declarations[i].variable);
+    message("%s: unknown key \"%.80s\" is ignored. The keys are %s", where, key, known);
+}
+
+/* An empty value unsets, as `VARIABLE= command` is meant to. */
+static void assign(enum source source, const char *key, char *text, const char *where) {
+    size_t option = 0;
+    while (option < OPTION_TOTAL && !same_key(key, declarations[option].variable))
+        option++;
+    if (option == OPTION_TOTAL) {
+        report_unknown(key, where);
+        return;
+    }
+    const struct declaration *declared = &declarations[option];
+    text = value_trim(text);
+    if (*text && !value_parse(declared->type, declared->choices, text, &(uint64_t){0})) {
+        message("%s: %s = \"%.80s\" is ignored. Give %s", where, declared->variable, text,
+                value_allowed(declared->type, declared->choices));
+        return;
+    }
+    free(values[source][option]);
+    values[source][option] = *text ? strdup(text) : NULL;
+}
+
+/* Drops the quotes around a value, or else a comment after it. */
+static char *config_value(char *text) {
+    char *start = text + strspn(text, " \t");
+    char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
+    if (closing && strchr("#", closing[1 + strspn(closing + 1, " \t")])) {
+        *closing = '\0';
+        return start + 1;
+    }
+    for (char *hash = strchr(text, '#'); hash; hash = strchr(hash + 1, '#'))
+        if (hash > text && strchr(" \t", hash[-1]))
+            *hash = '\0';
+    return text;
+}
+
+static void read_config_line(char *line, const char *where) {
+    static const char *const skipped[] = {"\xef\xbb\xbf", "export "};
+    for (size_t i = 0; i < COUNT_OF(skipped); i++) {
+        line = value_trim(line);
+        if (strncmp(line, skipped[i], strlen(skipped[i])) == 0)
+            line += strlen(skipped[i]);
+    }
+    if (strchr("#;", *line))
+        return;
+    char *equals = strchr(line, '=');
+    if (!equals) {
+        message("%s: \"%.80s\" is ignored. Write KEY = value", where, line);
+        return;
+    }
+    *equals = '\0';
+    assign(FROM_FILE, value_trim(line), config_value(equals + 1), where);
+}
+
+void options_read_config(FILE *file, const char *path) {
+    const size_t most_bytes = 1 << 20;
+    for (size_t option = 0; option < OPTION_TOTAL; option++) {
+        free(values[FROM_FILE][option]);
+        values[FROM_FILE][option] = NULL;
+    }
+    char *text = malloc(most_bytes + 1);
+    size_t size = text ? fread(text, 1, most_bytes, file) : 0;
+    if (!text || ferror(file)) {
+        message("cannot read the config file %s: %m. Check LAPSE_CONFIG", path);
+    } else if (size == most_bytes || memchr(text, '\0', size)) {
+        message("the config file %s is ignored. Save it as UTF-8 text of less than 1 MiB", path);
+    } else {
+        text[size] = '\0';
+        char *line = text;
+        for (unsigned number = 1; *line; number++) {
+            char *end = line + strcspn(line, "\r\n");
+            char *next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+            *end = '\0';
+            char where[256];
+            snprintf(where, sizeof where, "%.200s, line %u", path, number);
+            read_config_line(line, where);
+            line = next;
+        }
+    }
+    free(text);
+}
+
+static void load_config(void) {
+    const char *given = option_text(OPTION_CONFIG);
+    char *path = given ? path_from(config_directory, given) : NULL;
+    FILE *file = path ? fopen(path, "re") : NULL;
+    if (file) {
+        options_read_config(file, path);
+        fclose(file);
+    } else if (path) {
+        message("cannot read the config file %s: %m. Check LAPSE_CONFIG", path);
+    }
+    free(path);
+}
+
+void options_load(const char *start_directory) {
+    config_directory = start_directory;
+    for (size_t option = 0; option < OPTION_TOTAL; option++) {
+        const char *variable = declarations[option].variable;
+        const char *value = secure_getenv(variable);
+        char *copy = strdup(value ? value : "");
+        if (copy)
+            assign(FROM_VARIABLE, variable, copy, "environment");
+        free(copy);
+    }
+    load_config();
+}
+
+void options_parse_arguments(int argc, char **argv) {
+    for (int i = 0; i < argc && argv[i]; i++) {
+        /* Other words are the program's name, or meant for another tool. */
+        char *key = strncmp(argv[i], "--", 2) == 0 ? strdup(argv[i] + 2) : NULL;
+        if (!key)
+            continue;
+        char bare[] = "yes";
+        char *equals = strchr(key, '=');
+        if (equals)
+            *equals = '\0';
+        bool needs_value = false;
+        for (size_t option = 0; option < OPTION_TOTAL && !equals; option++)
+            needs_value |= same_key(key, declarations[option].variable) &&
+                           declarations[option].type != VALUE_BOOLEAN;
+        if (needs_value)
+            message("tool arguments: --%s is ignored. Write --%s=VALUE", key, key);
+        else
+            assign(FROM_FLAG, key, equals ? equals + 1 : bare, "tool arguments");
+        free(key);
+    }
+    if (values[FROM_FLAG][OPTION_CONFIG])
+        load_config();
+}
+
+void options_print_help(FILE *out, unsigned users) {
+    for (size_t option = 0; option < OPTION_TOTAL; option++) {
+        const struct declaration *declared = &declarations[option];
+        if (!(declared->users & users))
+            continue;
+        fprintf(out, "  %s", declared->variable);
+        /* The host has read its own options before any tool argument arrives. */
+        if (declared->users != FOR_HOST) {
+            fputs(", --", out);
+            for (const char *at = without_prefix(declared->variable); *at; at++)
+                fputc(flag_letter(*at), out);
+        }
+        if (declared->type != VALUE_TEXT)
+            fprintf(out, " = %s", value_allowed(declared->type, declared->choices));
+        if (declared->preset)
+            fprintf(out, " (default: %s)", declared->preset);
+        fprintf(out, "\n      %s\n", declared->help);
+    }
+}
+
+const char *option_text(enum option option) {
+    for (size_t source = 0; source < SOURCE_TOTAL; source++)
+        if (values[source][option])
+            return values[source][option];
+    return declarations[option].preset;
+}
+
+uint64_t option_number(enum option option) {
+    const char *text = option_text(option);
+    uint64_t number = 0;
+    if (text)
+        value_parse(declarations[option].type, declarations[option].choices, text, &number);
+    return number;
+}
