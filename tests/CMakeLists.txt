@@ -2,13 +2,14 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC support/sandbox.cpp)
-target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
-# Test code only starts programs and compares results; optimising it would double the build.
-target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+option(LAPSE_REQUIRE_ALL_TESTS "Fail where tests would be left out for want of a package" OFF)
+
+function(lapse_leave_out_tests which need)
+  if(LAPSE_REQUIRE_ALL_TESTS)
+    message(FATAL_ERROR "The tests ${which} need ${need}.")
+  endif()
+  message(STATUS "Leaving out the tests ${which}: they need ${need}.")
+endfunction()
 
 # A GoogleTest executable. Its tests get the area's name as their CTest label.
 function(lapse_add_tests area)

@@ -1,0 +1,26 @@
+# Where ./run keeps what it fetches.
+set(user_cache $ENV{XDG_CACHE_HOME})
+if(NOT user_cache)
+  set(user_cache $ENV{HOME}/.cache)
+endif()
+find_path(LAPSE_PERFETTO_DIR trace_processor.wasm HINTS ${user_cache}/lapse/perfetto
+          DOC "Folder with Perfetto's engine_bundle.js and trace_processor.wasm"
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+find_program(LAPSE_NODE node HINTS ${user_cache}/lapse/bin)
+set(perfetto "")
+if(LAPSE_PERFETTO_DIR AND LAPSE_NODE)
+  set(perfetto ${LAPSE_PERFETTO_DIR})
+else()
+  lapse_leave_out_tests("that load traces" "Perfetto's trace processor and Node.js")
+endif()
+
+add_library(test_support STATIC perfetto.cpp sandbox.cpp)
+target_include_directories(test_support PUBLIC ..)
+target_compile_definitions(test_support PUBLIC
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" NODE="${LAPSE_NODE}")
+set_source_files_properties(perfetto.cpp PROPERTIES COMPILE_DEFINITIONS PERFETTO_DIR="${perfetto}")
+target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
+# Test code only starts programs and compares results; optimising it would double the build.
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+lapse_add_tests(support perfetto_test.cpp)
