@@ -5,12 +5,22 @@
 
 static const char blanks[] = " \t\r\n\v\f";
 
+/* The bytes of the blank at `text`. A no-break space comes with text copied from a web page. */
+static size_t blank_length(const char *text) {
+    return strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : *text && strchr(blanks, *text);
+}
+
 char *value_trim(char *text) {
-    text += strspn(text, blanks);
-    size_t length = strlen(text);
-    while (length && strchr(blanks, text[length - 1]))
-        length--;
-    text[length] = '\0';
+    while (blank_length(text))
+        text += blank_length(text);
+    char *end = text;
+    for (char *at = text; *at;) {
+        size_t blank = blank_length(at);
+        at += blank ? blank : 1;
+        if (!blank)
+            end = at;
+    }
+    *end = '\0';
     return text;
 }
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const struct declaration {
     const char *variable, *preset, *choices, *help;
@@ -49,6 +51,14 @@ static bool same_key(const char *a, const char *b) {
     return false;
 }
 
+/* OPTION_TOTAL if there is none. */
+static size_t option_named(const char *key) {
+    size_t option = 0;
+    while (option < OPTION_TOTAL && !same_key(key, declarations[option].variable))
+        option++;
+    return option;
+}
+
 static void report_unknown(const char *key, const char *where) {
     char known[640] = "";
     for (size_t i = 0, length = 0; i < OPTION_TOTAL && length < sizeof known; i++)
@@ -59,14 +69,18 @@ static void report_unknown(const char *key, const char *where) {
 
 /* An empty value unsets, as `VARIABLE= command` is meant to. */
 static void assign(enum source source, const char *key, char *text, const char *where) {
-    size_t option = 0;
-    while (option < OPTION_TOTAL && !same_key(key, declarations[option].variable))
-        option++;
+    size_t option = option_named(key);
     if (option == OPTION_TOTAL) {
         report_unknown(key, where);
         return;
     }
     const struct declaration *declared = &declarations[option];
+    if ((source == FROM_FILE && option == OPTION_CONFIG) ||
+        (source == FROM_FLAG && declared->users == FOR_HOST)) {
+        message("%s: %s is ignored, because it is needed earlier. Set it in the environment", where,
+                declared->variable);
+        return;
+    }
     text = value_trim(text);
     if (*text && !value_parse(declared->type, declared->choices, text, &(uint64_t){0})) {
         message("%s: %s = \"%.80s\" is ignored. Give %s", where, declared->variable, text,
@@ -77,27 +91,39 @@ static void assign(enum source source, const char *key, char *text, const char *
     values[source][option] = *text ? strdup(text) : NULL;
 }
 
-/* Drops the quotes around a value, or else a comment after it. */
-static char *config_value(char *text) {
-    char *start = text + strspn(text, " \t");
-    char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
-    if (closing && strchr("#", closing[1 + strspn(closing + 1, " \t")])) {
-        *closing = '\0';
-        return start + 1;
+/* Drops the quotes around a value, or else a comment after it. NULL, with a message, for what would
+ * quietly become a folder of the wrong name. */
+static char *config_value(char *text, const char *where) {
+    char *value = value_trim(text);
+    char quote = (char)(*value == '"' || *value == '\'' ? *value : '\0');
+    char *closing = quote ? strchr(value + 1, quote) : NULL;
+    if (quote && !closing) {
+        message("%s: %.80s is ignored. Close the quote", where, value);
+        return NULL;
     }
-    for (char *hash = strchr(text, '#'); hash; hash = strchr(hash + 1, '#'))
-        if (hash > text && strchr(" \t", hash[-1]))
-            *hash = '\0';
-    return text;
+    if (closing && strchr("#", *value_trim(closing + 1))) {
+        *closing = '\0';
+        value++;
+    } else {
+        for (char *hash = strchr(value, '#'); hash; hash = strchr(hash + 1, '#'))
+            if (hash > text && strchr(" \t", hash[-1]))
+                *hash = '\0';
+    }
+    if (quote != '\'' && (strchr(value, '$') || strncmp(value, "~/", 2) == 0)) {
+        message("%s: \"%.80s\" is ignored, because $ and ~ are not expanded here. Write the value "
+                "out, or put it in single quotes to keep it as it is",
+                where, value);
+        return NULL;
+    }
+    return value;
 }
 
 static void read_config_line(char *line, const char *where) {
     static const char *const skipped[] = {"\xef\xbb\xbf", "export "};
-    for (size_t i = 0; i < COUNT_OF(skipped); i++) {
-        line = value_trim(line);
+    line = value_trim(line);
+    for (size_t i = 0; i < COUNT_OF(skipped); i++)
         if (strncmp(line, skipped[i], strlen(skipped[i])) == 0)
-            line += strlen(skipped[i]);
-    }
+            line = value_trim(line + strlen(skipped[i]));
     if (strchr("#;", *line))
         return;
     char *equals = strchr(line, '=');
@@ -106,7 +132,9 @@ static void read_config_line(char *line, const char *where) {
         return;
     }
     *equals = '\0';
-    assign(FROM_FILE, value_trim(line), config_value(equals + 1), where);
+    char *value = config_value(equals + 1, where);
+    if (value)
+        assign(FROM_FILE, value_trim(line), value, where);
 }
 
 void options_read_config(FILE *file, const char *path) {
@@ -140,14 +168,43 @@ void options_read_config(FILE *file, const char *path) {
 static void load_config(void) {
     const char *given = option_text(OPTION_CONFIG);
     char *path = given ? path_from(config_directory, given) : NULL;
-    FILE *file = path ? fopen(path, "re") : NULL;
-    if (file) {
+    struct stat status;
+    bool is_pipe = path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    FILE *file = path && !is_pipe ? fopen(path, "re") : NULL;
+    if (is_pipe) {
+        message("the config file %s is ignored: it is a pipe, and each tool reads it anew. Give a "
+                "regular file",
+                path);
+    } else if (file) {
         options_read_config(file, path);
         fclose(file);
     } else if (path) {
         message("cannot read the config file %s: %m. Check LAPSE_CONFIG", path);
     }
     free(path);
+}
+
+/* Whether one letter more, fewer or different, or two swapped, tell the names apart. */
+static bool one_slip_apart(const char *a, const char *b) {
+    while (*a && *a == *b)
+        a++, b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) == 1;
+    return strcmp(a + 1, b) == 0 || strcmp(a, b + 1) == 0 || strcmp(a + 1, b + 1) == 0 ||
+           (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
+}
+
+/* Only near misses: a site may set LAPSE_ROOT, and a weather code LAPSE_RATE. */
+static void report_misspelt_variables(void) {
+    for (char **entry = environ; entry && *entry; entry++) {
+        char name[64] = "";
+        size_t length = strcspn(*entry, "=");
+        memcpy(name, *entry, length < sizeof name ? length : 0);
+        for (size_t option = 0; option < OPTION_TOTAL; option++)
+            if (one_slip_apart(name, declarations[option].variable))
+                message("environment: unknown variable %s is ignored. Did you mean %s?", name,
+                        declarations[option].variable);
+    }
 }
 
 void options_load(const char *start_directory) {
@@ -160,6 +217,7 @@ void options_load(const char *start_directory) {
             assign(FROM_VARIABLE, variable, copy, "environment");
         free(copy);
     }
+    report_misspelt_variables();
     load_config();
 }
 
@@ -173,11 +231,8 @@ void options_parse_arguments(int argc, char **argv) {
         char *equals = strchr(key, '=');
         if (equals)
             *equals = '\0';
-        bool needs_value = false;
-        for (size_t option = 0; option < OPTION_TOTAL && !equals; option++)
-            needs_value |= same_key(key, declarations[option].variable) &&
-                           declarations[option].type != VALUE_BOOLEAN;
-        if (needs_value)
+        size_t option = option_named(key);
+        if (!equals && option < OPTION_TOTAL && declarations[option].type != VALUE_BOOLEAN)
             message("tool arguments: --%s is ignored. Write --%s=VALUE", key, key);
         else
             assign(FROM_FLAG, key, equals ? equals + 1 : bare, "tool arguments");
