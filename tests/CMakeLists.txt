@@ -1,8 +1,6 @@
-find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
-include(GoogleTest)
-
 option(LAPSE_REQUIRE_ALL_TESTS "Fail where tests would be left out for want of a package" OFF)
+option(LAPSE_FUZZ "Build the libFuzzer targets (clang only)" OFF)
+set(LAPSE_TEST_AREAS "" CACHE STRING "Folders of tests/ to build; empty for all")
 
 function(lapse_leave_out_tests which need)
   if(LAPSE_REQUIRE_ALL_TESTS)
@@ -10,6 +8,16 @@ function(lapse_leave_out_tests which need)
   endif()
   message(STATUS "Leaving out the tests ${which}: they need ${need}.")
 endfunction()
+
+if(CMAKE_CXX_COMPILER_LOADED)
+  find_package(GTest CONFIG QUIET)
+  find_package(nlohmann_json QUIET)
+endif()
+if(NOT TARGET GTest::gmock OR NOT nlohmann_json_FOUND)
+  lapse_leave_out_tests("and the benchmark" "a C++ compiler, GoogleTest with gmock, and nlohmann-json")
+  return()
+endif()
+include(GoogleTest)
 
 # A GoogleTest executable. Its tests get the area's name as their CTest label.
 function(lapse_add_tests area)
@@ -20,12 +28,24 @@ function(lapse_add_tests area)
                        PROPERTIES LABELS ${area} TIMEOUT 600)
 endfunction()
 
+# In a cross build, tests start a program through a script that hands it to the emulator. Unlike a
+# prefix on the command, that also works where a shell or `lapse run` starts it.
+function(lapse_emulate target)
+  if(CMAKE_CROSSCOMPILING_EMULATOR)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+    file(GENERATE OUTPUT $<TARGET_FILE:${target}>.emulated
+         CONTENT "#!/bin/sh\nexec ${emulator} '$<TARGET_FILE:${target}>' \"$@\"\n"
+         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  endif()
+endfunction()
+
 # A program for tests to run, as test_program("NAME").
 function(lapse_add_test_program name)
   add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
+  lapse_emulate(${name})
 endfunction()
 
 # A library for tests to load, as test_program("NAME.so").
@@ -37,8 +57,10 @@ function(lapse_add_test_module name)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 endfunction()
 
-file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(area IN LISTS areas)
-  get_filename_component(area ${area} DIRECTORY)
-  add_subdirectory(${area})
+file(GLOB area_lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(area_list IN LISTS area_lists)
+  get_filename_component(area ${area_list} DIRECTORY)
+  if(NOT LAPSE_TEST_AREAS OR area STREQUAL "support" OR area IN_LIST LAPSE_TEST_AREAS)
+    add_subdirectory(${area})
+  endif()
 endforeach()

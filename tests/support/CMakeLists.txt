@@ -7,17 +7,20 @@ find_path(LAPSE_PERFETTO_DIR trace_processor.wasm HINTS ${user_cache}/lapse/perf
           DOC "Folder with Perfetto's engine_bundle.js and trace_processor.wasm"
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
 find_program(LAPSE_NODE node HINTS ${user_cache}/lapse/bin)
+execute_process(COMMAND ${LAPSE_NODE} --version OUTPUT_VARIABLE node_version)
+string(REGEX MATCH "[0-9]+" node_version "${node_version}")
 set(perfetto "")
-if(LAPSE_PERFETTO_DIR AND LAPSE_NODE)
+if(LAPSE_PERFETTO_DIR AND node_version GREATER_EQUAL 18)
   set(perfetto ${LAPSE_PERFETTO_DIR})
 else()
-  lapse_leave_out_tests("that load traces" "Perfetto's trace processor and Node.js")
+  lapse_leave_out_tests("that load traces" "Perfetto's trace processor and Node.js 18 or later")
 endif()
 
 add_library(test_support STATIC perfetto.cpp sandbox.cpp)
 target_include_directories(test_support PUBLIC ..)
 target_compile_definitions(test_support PUBLIC
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" NODE="${LAPSE_NODE}")
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" NODE="${LAPSE_NODE}"
+  SANITIZED=$<BOOL:${LAPSE_SANITIZE}> EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 set_source_files_properties(perfetto.cpp PROPERTIES COMPILE_DEFINITIONS PERFETTO_DIR="${perfetto}")
 target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
 # Test code only starts programs and compares results; optimising it would double the build.

@@ -46,6 +46,11 @@ std::string captured(int fd) {
     return read_file("/proc/self/fd/" + std::to_string(fd));
 }
 
+// See lapse_emulate in tests/CMakeLists.txt.
+std::string runnable(const std::string &program) {
+    return std::filesystem::exists(program + ".emulated") ? program + ".emulated" : program;
+}
+
 template <class Condition> bool eventually(int seconds, Condition holds) {
     auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
     while (!holds()) {
@@ -130,7 +135,7 @@ Outcome Sandbox::run(const Words &command, const Environment &environment) const
 }
 
 Outcome Sandbox::lapse(Words arguments, const Environment &environment) const {
-    arguments.insert(arguments.begin(), BUILD_DIR "/bin/lapse");
+    arguments.insert(arguments.begin(), lapse_path());
     return run(arguments, environment);
 }
 
@@ -158,12 +163,16 @@ Path Sandbox::file(const std::string &ending) const {
     return found[0];
 }
 
+std::string lapse_path() {
+    return runnable(BUILD_DIR "/bin/lapse");
+}
+
 std::string tool_path(const std::string &short_name) {
     return BUILD_DIR "/lib/lapse/" + short_name + "_tool.so";
 }
 
 std::string test_program(const std::string &name) {
-    return BUILD_DIR "/tests/programs/" + name;
+    return runnable(BUILD_DIR "/tests/programs/" + name);
 }
 
 std::string read_file(const Path &path) {

@@ -15,6 +15,14 @@ using Path = std::filesystem::path;
 using Words = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
+// SANITIZED and EMULATED are 0 or 1.
+#define SKIP_IF_SANITIZED(reason)                                                                  \
+    if (SANITIZED)                                                                                 \
+    GTEST_SKIP() << "not under a sanitizer: " reason
+#define SKIP_IF_EMULATED(reason)                                                                   \
+    if (EMULATED)                                                                                  \
+    GTEST_SKIP() << "not under an emulator: " reason
+
 struct Outcome {
     int status = 0; // the exit status, or 128 + the signal
     std::string out, err;
@@ -63,6 +71,7 @@ class Sandbox {
     Path directory;
 };
 
+std::string lapse_path();
 std::string tool_path(const std::string &short_name);
 std::string test_program(const std::string &name);
 std::string read_file(const Path &path);
