@@ -1,5 +1,23 @@
 lapse_add_part(lapse_report
+  display.c
+  imbalance.c
+  json_fields.c
+  json_walk.c
+  listing.c
+  number_set.c
+  process_json.c
+  profile.c
+  profile_notes.c
+  profile_read.c
+  profile_schema.c
+  profile_spool.c
+  profile_table.c
+  profile_totals.c
+  profile_write.c
+  rows.c
   spool.c
+  stacks.c
+  table.c
   text.c
 )
 target_link_libraries(lapse_report PUBLIC lapse_record lapse_cjson)

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the well-formed character at `at` (RFC 3629), or 0. mbrtowc would depend on a
- * locale being installed, and takes code points that JSON parsers refuse. */
-static size_t character_length(const unsigned char *at) {
+/* mbrtowc would depend on a locale being installed, and takes code points that JSON parsers refuse.
+ */
+size_t text_character_length(const unsigned char *at) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     if (*at < 0x80)
         return 1;
@@ -28,7 +28,7 @@ char *text_valid_utf8(const char *bytes) {
     const unsigned char *start = (const unsigned char *)bytes;
     size_t size = 1;
     for (size_t at = 0, length = 0; start[at]; at += length ? length : 1) {
-        length = character_length(start + at);
+        length = text_character_length(start + at);
         size += length ? length : strlen("\\xNN");
     }
     if (size == strlen(bytes) + 1)
@@ -36,7 +36,7 @@ char *text_valid_utf8(const char *bytes) {
     char *text = malloc(size);
     char *end = text;
     for (size_t at = 0, length = 0; text && start[at]; at += length ? length : 1) {
-        length = character_length(start + at);
+        length = text_character_length(start + at);
         end = length ? mempcpy(end, start + at, length) : end + sprintf(end, "\\x%02x", start[at]);
         *end = '\0';
     }

@@ -1,0 +1,113 @@
+#include "report/imbalance.h"
+
+#include "report/display.h"
+#include "support/compiler.h"
+
+#include <math.h>
+#include <string.h>
+
+/* "Clearly": this many times the others' mean, and by this much of the wall time and no less. */
+#define LEAST_RATIO 1.25
+#define LEAST_SHARE 0.05
+#define LEAST_SECONDS 0.005
+
+enum {
+    NAME_COLUMNS = 36
+};
+
+/* One rank's time in a row, against the mean of the other ranks. */
+struct finding {
+    const struct row *row;
+    int32_t rank;
+    double own, others;
+};
+
+/* A fast rank is slow where it waits for the rest. Only the name can tell such a place. */
+static bool looks_like_waiting(const struct row *row) {
+    static const char *const words[] = {"wait",      "barrier",  "sync",     "mpi_",  "mpi ",
+                                        "allreduce", "gather",   "alltoall", "recv",  "bcast",
+                                        "halo",      "exchange", "commun",   "comm_", "idle"};
+    if (row->kind >= KIND_PARALLEL_FOR && row->kind <= KIND_FENCE)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasestr(row->name, words[i]))
+            return true;
+    return strcasecmp(row->name, "comm") == 0 || strcasecmp(row->name, "mpi") == 0 ||
+           strcasecmp(row->name, "reduce") == 0;
+}
+
+static double gap_of(const struct finding *finding) {
+    return fabs(finding->own - finding->others);
+}
+
+/* The rank that works longest in the row; or, in a place of waiting, the one that waits least. */
+static struct finding examine(const struct profile *profile, const struct row *row, bool waiting) {
+    struct finding found = {row, waiting ? row->ranks.min_at : row->ranks.max_at,
+                            waiting ? row->ranks.min : row->ranks.max, 0};
+    found.others = fmax(row->total - found.own, 0) / (profile->rank_count - 1);
+    bool is_clear = gap_of(&found) >= fmax(LEAST_SHARE * profile->wall_s, LEAST_SECONDS) &&
+                    (waiting ? found.others >= LEAST_RATIO * found.own
+                             : found.own >= LEAST_RATIO * found.others);
+    bool is_known = waiting ? row->ranks.count == profile->rank_count : row->ranks.count > 0;
+    return is_clear && is_known && looks_like_waiting(row) == waiting ? found : (struct finding){0};
+}
+
+/* The widest gap. Of rows with much the same gap, the smallest names the cause best. */
+static struct finding find(const struct profile *profile, bool waiting, int32_t but_rank) {
+    static const enum profile_table tables[] = {PROFILE_SECTIONS, PROFILE_FLAT,
+                                                PROFILE_ADDED_TIMES};
+    struct finding widest = {0};
+    struct finding best = {0};
+    for (size_t pass = 0; pass < 2 * COUNT_OF(tables); pass++) {
+        VECTOR_EACH (row, profile->tables[tables[pass % COUNT_OF(tables)]].list) {
+            struct finding found = examine(profile, row, waiting);
+            if (!found.row || found.rank == but_rank)
+                continue;
+            if (pass < COUNT_OF(tables) && gap_of(&found) > gap_of(&widest))
+                best = widest = found;
+            else if (pass >= COUNT_OF(tables) && best.row && found.rank == widest.rank &&
+                     gap_of(&found) >= 0.8 * gap_of(&widest) && row->total <= best.row->total)
+                best = found;
+        }
+    }
+    return best;
+}
+
+static struct label describe(const struct profile *profile, const struct finding *finding) {
+    struct label label;
+    snprintf(label.text, sizeof label.text, "\"%.150s\": %.12s, against %.12s on %s",
+             display_label(finding->row->name, NAME_COLUMNS).text,
+             display_seconds(finding->own).text, display_seconds(finding->others).text,
+             profile->rank_count > 2 ? "the mean other rank" : "the other rank");
+    return label;
+}
+
+void imbalance_print(const struct profile *profile, FILE *out) {
+    if (profile->rank_count < 2)
+        return;
+    struct finding slow = find(profile, false, -1);
+    if (!slow.row) {
+        struct finding late = find(profile, true, -1);
+        if (late.row)
+            display_sentence(out, "Rank %d looks slower, as it waits least in %s.", late.rank,
+                             describe(profile, &late).text);
+        return;
+    }
+    struct finding rival = find(profile, false, slow.rank);
+    if (!rival.row || gap_of(&rival) < 0.8 * gap_of(&slow)) {
+        display_sentence(out, "Rank %d is slower in %s.", slow.rank, describe(profile, &slow).text);
+        return;
+    }
+    /* One waits for the other, so the gaps are alike. Every rank works, but the slow one hardly
+     * waits, which makes the work the larger row. */
+    if (rival.row->total > slow.row->total) {
+        struct finding swapped = slow;
+        slow = rival;
+        rival = swapped;
+    }
+    display_sentence(out,
+                     "Rank %d is slower in %s. Rank %d spends about that much more in \"%s\", "
+                     "perhaps waiting.",
+                     slow.rank, describe(profile, &slow).text, rival.rank,
+                     display_label(rival.row->name, NAME_COLUMNS).text);
+}

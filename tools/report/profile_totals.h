@@ -1,0 +1,10 @@
+/* The figures of one process that follow from its rows: self times, overhead, time not covered. */
+#ifndef LAPSE_REPORT_PROFILE_TOTALS_H
+#define LAPSE_REPORT_PROFILE_TOTALS_H
+
+#include "report/profile.h"
+
+/* False without memory. */
+bool profile_find_totals(struct profile *profile, const struct spool *spool);
+
+#endif
