@@ -325,7 +325,7 @@ static bool each_record(struct builder *builder,
 bool profile_from_spool(struct profile *profile, const struct spool *spool) {
     *profile = (struct profile){.rank_count = 1};
     struct builder builder = {.profile = profile, .spool = spool, .last_tick = spool->last_tick};
-    bool sound = VECTOR_PUSH(profile->processes) && each_record(&builder, survey);
+    bool sound = VECTOR_EXTEND(profile->processes, 1) && each_record(&builder, survey);
     if (sound)
         process_from_spool(profile->processes.items, spool, builder.last_tick);
     sound = sound && add_nodes(&builder) && each_record(&builder, add_record) &&

@@ -134,7 +134,7 @@ bool row_add_bin(struct row *row, double nanoseconds, uint64_t count) {
             end = middle;
     }
     if (at == row->bins.count || row->bins.items[at].nanoseconds != length) {
-        if (!VECTOR_PUSH(row->bins))
+        if (!VECTOR_EXTEND(row->bins, row->bins.count + 1))
             return false;
         struct bin *bin = &row->bins.items[at];
         memmove(bin + 1, bin, (row->bins.count - 1 - at) * sizeof *bin);
