@@ -7,6 +7,8 @@ lapse_add_part(lapse_report
   number_set.c
   process_json.c
   profile.c
+  profile_csv.c
+  profile_merge.c
   profile_notes.c
   profile_read.c
   profile_schema.c
@@ -15,6 +17,9 @@ lapse_add_part(lapse_report
   profile_totals.c
   profile_write.c
   rows.c
+  run_files.c
+  run_peek.c
+  run_profile.c
   spool.c
   stacks.c
   table.c

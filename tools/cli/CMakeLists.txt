@@ -1,0 +1,11 @@
+add_executable(lapse_cli
+  arguments.c
+  command.c
+  main.c
+  report.c
+)
+lapse_configure(lapse_cli)
+set_target_properties(lapse_cli PROPERTIES
+  OUTPUT_NAME lapse RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(lapse_cli PRIVATE lapse_report)
+install(TARGETS lapse_cli RUNTIME DESTINATION bin)

@@ -1,0 +1,62 @@
+/* The `lapse` command. */
+#include "cli/command.h"
+#include "support/message.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define COMMAND_ADDRESS(name) &name##_command,
+static const struct command *const commands[] = {COMMAND_TABLE(COMMAND_ADDRESS) NULL};
+
+static void print_help(FILE *out) {
+    fputs("Usage: lapse COMMAND [OPTION]... [ARGUMENT]...\n"
+          "Shows where a program's time went, also while it runs or after it was killed.\n\n",
+          out);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-8s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n`lapse COMMAND --help` describes a command. `lapse --version` prints the version.\n",
+          out);
+}
+
+static const struct command *find_command(const char *name) {
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    message("there is no command \"%s\". `lapse --help` lists them", name);
+    return NULL;
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_ERROR;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("lapse " LAPSE_VERSION);
+        return 0;
+    }
+    bool wants_help =
+        !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
+    if (wants_help && argc == 2) {
+        print_help(stdout);
+        return 0;
+    }
+    const struct command *command = find_command(argv[1 + wants_help]);
+    if (!command)
+        return EXIT_ERROR;
+    if (wants_help) {
+        command_print_help(command, stdout);
+        return 0;
+    }
+    /* With its demangler, a killed rank's kernels get the names that a finished rank gave them. */
+    dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL);
+    return command_main(command, argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    message("cannot write the output: %m");
+    return EXIT_ERROR;
+}

@@ -1,0 +1,105 @@
+#include "cli/command.h"
+#include "report/profile_csv.h"
+#include "report/profile_table.h"
+#include "report/run_profile.h"
+#include "support/message.h"
+#include "support/option_values.h"
+
+#define FORMATS "table|json|csv"
+
+enum format {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV
+};
+
+static struct {
+    const char *format, *tree, *flat, *all, *rank, *threads, *width, *run, *runs;
+} flags;
+
+struct output {
+    uint64_t format;
+    struct view view;
+    size_t printed;
+};
+
+static void print(void *context, const struct profile *profile) {
+    struct output *output = context;
+    if (output->format == FORMAT_CSV) {
+        if (!output->printed)
+            profile_print_csv_heading(stdout);
+        profile_print_csv(profile, output->view.threads, stdout);
+    } else {
+        fputs(output->printed ? "\n\n" : "", stdout);
+        profile_print(profile, output->view, stdout);
+    }
+    output->printed++;
+}
+
+static bool write_json(const struct profile *profile) {
+    if (flags.threads && profile->rank_count > 1) {
+        message("the JSON of several ranks has no threads. Add --rank N, or use --format csv");
+        return false;
+    }
+    bool written = profile_write_json(profile, stdout);
+    if (!written)
+        message("cannot write the output: %m");
+    return written;
+}
+
+static int run_report(int count, char **operands) {
+    const char *path = count ? operands[0] : command_default_path();
+    if (flags.runs)
+        return run_list(path, stdout) ? 0 : EXIT_ERROR;
+    struct output output = {.view = {flags.tree, flags.flat, flags.all, flags.threads, 0}};
+    if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &output.format)) {
+        message("--format takes %s, not \"%s\"", FORMATS, flags.format);
+        return EXIT_ERROR;
+    }
+    int32_t width = 0;
+    struct run run;
+    if (!flag_whole_number("width", flags.width, 60, &width) ||
+        !command_find_run(&run, path, flags.run, flags.rank))
+        return EXIT_ERROR;
+    output.view.width = (size_t)width;
+    /* Merging ranks drops their threads, so each rank is printed as it is read. */
+    bool is_by_rank = flags.threads && output.format != FORMAT_JSON;
+    struct profile profile;
+    bool done = run_read_profile(
+        &profile, &run,
+        (struct run_reading){.see_rank = is_by_rank ? print : NULL, .context = &output});
+    if (done && output.format == FORMAT_JSON)
+        done = write_json(&profile);
+    else if (done && !is_by_rank)
+        print(&output, &profile);
+    if (done && profile.missing_ranks && (is_by_rank || output.format == FORMAT_CSV))
+        message("nothing was read for these ranks: %s", profile.missing_ranks);
+    profile_free(&profile);
+    run_free(&run);
+    return done ? 0 : EXIT_ERROR;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "[PATH]",
+    .summary = "Print where the time went, over all ranks of a run",
+    .details = "PATH is a folder, a profile or a spool; the default is lapse-out, or "
+               "LAPSE_OUTPUT_DIR.\n"
+               "The run may be finished, running or killed. JSON and CSV hold every row.\n",
+    .flags =
+        {
+            {"format", 'f', "FORMAT", "table (the default), json or csv", &flags.format},
+            {"tree", 0, NULL, "show the call tree; the default for one rank", &flags.tree},
+            {"flat", 0, NULL, "show regions by name; the default for several ranks", &flags.flat},
+            {"all", 'a', NULL, "show every row, and the metadata", &flags.all},
+            RANK_FLAG(&flags.rank),
+            {"threads", 0, NULL, "show each rank by itself, with its threads apart",
+             &flags.threads},
+            {"width", 'w', "COLUMNS", "shorten names to fit this width; the default is 100",
+             &flags.width},
+            RUN_FLAG(&flags.run),
+            {"runs", 0, NULL, "list the runs in the folder, newest first", &flags.runs},
+        },
+    .most_operands = 1,
+    .run = run_report,
+};

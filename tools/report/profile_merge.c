@@ -1,0 +1,106 @@
+#include "report/profile_merge.h"
+
+#include <math.h>
+
+struct merge {
+    struct profile *into;
+    const struct profile *from;
+    bool is_new_rank;
+};
+
+static bool add_details(const struct merge *merge, struct row *row, const struct row *from) {
+    if (from->value) {
+        const char *value = profile_text(merge->into, from->value);
+        if (!value)
+            return false;
+        row->differs |= from->differs || (row->value && row->value != value);
+        row->value = row->value ? row->value : value;
+    }
+    VECTOR_EACH (bin, from->bins)
+        if (!row_add_bin(row, (double)bin->nanoseconds, bin->count))
+            return false;
+    if (merge->is_new_rank) {
+        spread_add(&row->ranks, merge->from->processes.items->identity.rank, from->total);
+    } else {
+        uint32_t first = (uint32_t)merge->into->threads.count;
+        VECTOR_EACH (part, from->threads)
+            if (!row_add_thread(
+                    row, (struct thread_part){first + part->thread, part->calls, part->total}))
+                return false;
+    }
+    return !from->laps || row_add_laps(row, from->laps);
+}
+
+static bool add_table(const struct merge *merge, enum profile_table table) {
+    const struct rows *from = &merge->from->tables[table];
+    struct rows *rows = &merge->into->tables[table];
+    uint32_t *places = calloc(from->list.count + 1, sizeof *places);
+    bool sound = places;
+    for (size_t at = 0; sound && at < from->list.count; at++) {
+        const struct row *added = &from->list.items[at];
+        struct row *row = rows_get(rows, profile_text(merge->into, added->name), added->kind,
+                                   added->parent == NO_ROW ? NO_ROW : places[added->parent]);
+        sound = row && add_details(merge, row, added);
+        if (!sound)
+            break;
+        places[at] = (uint32_t)(row - rows->list.items);
+        /* The processes of a rank need not have lived at one time. */
+        if (table == PROFILE_MEMORY && !merge->is_new_rank)
+            row->total = fmax(row->total, added->total);
+        else
+            row_add_figures(row, added);
+    }
+    free(places);
+    return sound;
+}
+
+static bool add_thread(struct profile *into, const struct profile_thread *from) {
+    struct profile_thread *thread = VECTOR_PUSH(into->threads);
+    if (!thread)
+        return false;
+    *thread = (struct profile_thread){
+        profile_text(into, from->name), from->id, from->tid, from->pid, from->rank, {0}};
+    VECTOR_EACH (open, from->open) {
+        struct open_span *span = VECTOR_PUSH(thread->open);
+        if (!span)
+            return false;
+        *span = *open;
+        if (!(span->name = profile_text(into, open->name)))
+            return false;
+    }
+    return thread->name;
+}
+
+static bool add(const struct merge *merge) {
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    into->complete = from->complete && (into->complete || !into->processes.count);
+    into->rank_count += merge->is_new_rank || !into->processes.count;
+    into->wall_s = fmax(into->wall_s, from->wall_s);
+    into->summed_wall_s += from->summed_wall_s;
+    into->uninstrumented_min_s += from->uninstrumented_min_s;
+    into->uninstrumented_max_s += from->uninstrumented_max_s;
+    into->overhead_s += from->overhead_s;
+    into->overhead_share = fmax(into->overhead_share, from->overhead_share);
+    for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
+        if (!add_table(merge, table))
+            return false;
+    VECTOR_EACH (thread, from->threads)
+        if ((!merge->is_new_rank || thread->open.count) && !add_thread(into, thread))
+            return false;
+    VECTOR_EACH (process, from->processes) {
+        struct process *added = VECTOR_PUSH(into->processes);
+        if (!added)
+            return false;
+        *added = *process;
+    }
+    return true;
+}
+
+bool profile_add_process(struct profile *into, const struct profile *process) {
+    return add(&(struct merge){into, process, false});
+}
+
+bool profile_add_rank(struct profile *into, const struct profile *rank) {
+    return add(&(struct merge){into, rank, true});
+}

@@ -1,0 +1,11 @@
+/* Tells what a file is and whose it is, reading as little of it as will do. */
+#ifndef LAPSE_REPORT_RUN_PEEK_H
+#define LAPSE_REPORT_RUN_PEEK_H
+
+#include "report/run_files.h"
+
+/* Says what is wrong, naming the file, and returns false. */
+bool run_peek(const char *path, enum run_file *kind, struct process *process);
+bool path_ends_with(const char *path, const char *ending);
+
+#endif
