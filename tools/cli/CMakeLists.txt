@@ -1,8 +1,10 @@
 add_executable(lapse_cli
   arguments.c
   command.c
+  diff.c
   main.c
   report.c
+  status.c
 )
 lapse_configure(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES

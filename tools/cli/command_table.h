@@ -5,6 +5,8 @@
 /* clang-format off */
 #define COMMAND_TABLE(X)                                                                           \
     X(report)                                                                                      \
+    X(status)                                                                                      \
+    X(diff)                                                                                        \
     /* end */
 /* clang-format on */
 

@@ -8,6 +8,7 @@ lapse_add_part(lapse_report
   process_json.c
   profile.c
   profile_csv.c
+  profile_diff.c
   profile_merge.c
   profile_notes.c
   profile_read.c
@@ -20,6 +21,7 @@ lapse_add_part(lapse_report
   run_files.c
   run_peek.c
   run_profile.c
+  run_status.c
   spool.c
   stacks.c
   table.c

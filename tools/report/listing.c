@@ -45,7 +45,11 @@ const char *listing_tag(enum name_kind kind) {
     return text_of_kind(kind) + (kind <= KIND_PARALLEL_SCAN ? strlen("parallel_") : 0);
 }
 
-static struct cell at_least(const struct row *row, double seconds) {
+const char *listing_mixed_tag(enum name_kind kind) {
+    return kind == KIND_SECTION ? "section" : kind == KIND_ADDED_TIME ? "added" : listing_tag(kind);
+}
+
+struct cell listing_seconds(const struct row *row, double seconds) {
     return display_format("%s%s", row->unfinished ? ">=" : "", display_seconds(seconds).text);
 }
 
@@ -95,7 +99,7 @@ static struct cell rank_cell(const struct profile *profile, const struct row *ro
         return display_seconds(row->ranks.count < profile->rank_count ? 0 : row->ranks.min);
     if (column == COLUMN_MAX_RANK)
         return display_format("%d", row->ranks.max_at);
-    return column == COLUMN_RANK_MAX ? at_least(row, row->ranks.max)
+    return column == COLUMN_RANK_MAX ? listing_seconds(row, row->ranks.max)
                                      : display_bytes(row->ranks.max);
 }
 
@@ -111,7 +115,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_COUNT:
         return display_count(row->calls);
     case COLUMN_TOTAL:
-        return at_least(row, row->total);
+        return listing_seconds(row, row->total);
     case COLUMN_SHARE:
         return display_share(row->total, profile->summed_wall_s);
     case COLUMN_SELF:
@@ -129,7 +133,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_THREADS:
         return threads_cell(row);
     case COLUMN_RANK_MEAN:
-        return at_least(row, row->total / profile->rank_count);
+        return listing_seconds(row, row->total / profile->rank_count);
     case COLUMN_RANK_MIN:
     case COLUMN_RANK_MAX:
     case COLUMN_MAX_RANK:
@@ -183,8 +187,8 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     line->tag = listing_tag(listed->row->kind);
     for (size_t at = 0; listing->columns[at]; at++) {
         line->cells[at] = cell_of(listing->profile, listed, listing->columns[at]);
-        if (listing->columns[at] == COLUMN_SELF && listed->row->kind == KIND_SECTION)
-            line->tag = text_of_kind(KIND_SECTION);
+        if (listing->columns[at] == COLUMN_SELF)
+            line->tag = listing_mixed_tag(listed->row->kind);
     }
 }
 

@@ -66,6 +66,13 @@ static void print_which(const struct profile *profile, bool (*test)(const struct
         display_sentence(out, "%s the process %s", before, after);
 }
 
+void profile_print_missing(const struct profile *profile, FILE *out) {
+    if (profile->missing_ranks)
+        display_sentence(out, "Missing: nothing was read for rank%s %s.",
+                         strpbrk(profile->missing_ranks, ",-") ? "s" : "",
+                         display_label(profile->missing_ranks, 70).text);
+}
+
 void profile_print_heading(const struct profile *profile, FILE *out) {
     bool is_cut_short = false;
     VECTOR_EACH (process, profile->processes)
@@ -83,10 +90,7 @@ void profile_print_heading(const struct profile *profile, FILE *out) {
     print_which(profile, has_stalled,
                 "Incomplete:", "could not write all of the spool, so later calls are missing.",
                 out);
-    if (profile->missing_ranks)
-        display_sentence(out, "Missing: nothing was read for rank%s %s.",
-                         strpbrk(profile->missing_ranks, ",-") ? "s" : "",
-                         display_label(profile->missing_ranks, 70).text);
+    profile_print_missing(profile, out);
     imbalance_print(profile, out);
 }
 

@@ -2,7 +2,6 @@
 
 #include "report/listing.h"
 #include "report/number_set.h"
-#include "report/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -87,8 +86,7 @@ static void print_span(const struct group *group, size_t at, size_t depth, FILE 
     struct cell age = display_seconds(most.age_s);
     if (strcmp(age.text, display_seconds(least.age_s).text) != 0)
         age = display_format("%s to %s", display_seconds(least.age_s).text, age.text);
-    const char *tag =
-        span->kind == KIND_SECTION ? text_of_kind(KIND_SECTION) : listing_tag(span->kind);
+    const char *tag = listing_mixed_tag(span->kind);
     struct cell after = tag ? display_format(" [%s]", tag) : display_format("%s", "");
     if (span->has_iteration && least.iteration == most.iteration)
         after = display_format(" %" PRId64, least.iteration);
