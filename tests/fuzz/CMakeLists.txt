@@ -1,0 +1,16 @@
+option(LAPSE_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+if(NOT LAPSE_FUZZ)
+  return()
+endif()
+if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "LAPSE_FUZZ needs clang, for libFuzzer. Configure with CC=clang CXX=clang++.")
+endif()
+
+# `./run fuzz` adds fuzzer-no-link to LAPSE_SANITIZE, which gives the readers' coverage.
+foreach(reader config profile spool)
+  add_executable(fuzz_${reader} fuzz_${reader}.c outputs.c)
+  lapse_configure(fuzz_${reader})
+  target_link_libraries(fuzz_${reader} PRIVATE lapse_report)
+  target_compile_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+endforeach()

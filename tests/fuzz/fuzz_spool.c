@@ -1,0 +1,13 @@
+#include "outputs.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct spool spool;
+    if (!size || !spool_open_stream(&spool, stream_of(data, size), "the input"))
+        return 0;
+    struct profile profile;
+    if (profile_from_spool(&profile, &spool))
+        make_outputs(&profile);
+    profile_free(&profile);
+    spool_close(&spool);
+    return 0;
+}

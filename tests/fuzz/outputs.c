@@ -1,0 +1,44 @@
+#include "outputs.h"
+
+#include "report/profile_csv.h"
+#include "report/profile_diff.h"
+#include "report/profile_merge.h"
+#include "report/profile_table.h"
+
+FILE *stream_of(const uint8_t *data, size_t size) {
+    FILE *stream = fmemopen((void *)data, size, "r");
+    if (!stream)
+        abort();
+    return stream;
+}
+
+static void check_json(const struct profile *profile) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    struct profile again;
+    if (!out || !profile_write_json(profile, out) || fclose(out) != 0 ||
+        !profile_parse_json(&again, text, size, "the JSON just written"))
+        abort();
+    profile_free(&again);
+    free(text);
+}
+
+void make_outputs(const struct profile *profile) {
+    FILE *sink = fopen("/dev/null", "w");
+    struct profile rank = {0};
+    struct profile run = {0};
+    if (!sink || !profile_add_process(&rank, profile) || !profile_add_process(&rank, profile) ||
+        !profile_add_rank(&run, profile) || !profile_add_rank(&run, &rank))
+        abort();
+    check_json(profile);
+    profile_print_table(profile, sink);
+    profile_print_table(&run, sink);
+    profile_print(&rank, (struct view){true, true, true, true, 60}, sink);
+    profile_print_csv(profile, true, sink);
+    profile_print_diff(profile, &run, (struct diff_rules){1, 10, false}, &(struct diff_verdict){0},
+                       sink);
+    profile_free(&run);
+    profile_free(&rank);
+    fclose(sink);
+}
