@@ -1,0 +1,45 @@
+/* Decides which stops belong to starts that a pause dropped. A stop pairs with its own thread's
+ * latest start, else with one on another thread, where those that the tools heard come first.
+ *
+ * Heard starts are only counted: in the thread's tally for the section or, when another section
+ * needs that tally, in the slot. Dropped starts are kept in order in the thread's map. */
+#ifndef LAPSE_PAIRING_H
+#define LAPSE_PAIRING_H
+
+#include "slot.h"
+
+ALWAYS_INLINE struct tally *tally_for(struct thread *thread, uint64_t handle) {
+    return &thread->tallies[handle % TALLIES];
+}
+
+/* Counts a heard start. False, with nothing done, if it takes pairing_start. */
+ALWAYS_INLINE bool pairing_start_quickly(struct thread *thread, uint64_t handle) {
+    struct tally *tally = tally_for(thread, handle);
+    if (UNLIKELY(tally->handle != handle)) {
+        if (tally->open || LOAD(thread->dropped_count))
+            return false;
+        STORE(tally->handle, handle);
+    }
+    STORE(tally->open, tally->open + 1);
+    return true;
+}
+
+/* Counts the stop of this thread's heard start. False, with nothing done, if it takes pairing_stop.
+ */
+ALWAYS_INLINE bool pairing_stop_quickly(struct thread *thread, uint64_t handle) {
+    struct tally *tally = tally_for(thread, handle);
+    if (UNLIKELY(tally->handle != handle || !tally->open))
+        return false;
+    STORE(tally->open, tally->open - 1);
+    return true;
+}
+
+/* Each returns whether the tools are to hear the call. */
+bool pairing_start(struct thread *thread, struct slot *slot, uint64_t handle, bool paused);
+bool pairing_stop(struct thread *thread, struct slot *slot, uint64_t handle);
+/* Forgets this thread's dropped starts of a destroyed section. */
+void pairing_forget(struct thread *thread, uint64_t handle);
+/* Moves an ending thread's counts to the slots. */
+void pairing_hand_over(struct thread *thread);
+
+#endif

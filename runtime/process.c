@@ -1,0 +1,92 @@
+#include "process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char start_directory[PATH_MAX];
+static char tools_directory[PATH_MAX + sizeof "lapse"];
+
+/* Now, because the loader's path for this library may be relative, and programs change directory.
+ * A constructor that runs before this one may already have needed them. */
+__attribute__((constructor)) static void find_directories(void) {
+    if (*start_directory)
+        return;
+    int saved_errno = errno;
+    if (!getcwd(start_directory, sizeof start_directory))
+        memcpy(start_directory, ".", sizeof ".");
+    Dl_info library;
+    if (!dladdr(start_directory, &library) || !realpath(library.dli_fname, tools_directory))
+        *tools_directory = '\0';
+    char *slash = strrchr(tools_directory, '/');
+    memcpy(slash ? slash + 1 : tools_directory, "lapse", sizeof "lapse");
+    errno = saved_errno;
+}
+
+const char *process_start_directory(void) {
+    find_directories();
+    return start_directory;
+}
+
+const char *process_tools_directory(void) {
+    find_directories();
+    return tools_directory;
+}
+
+/* Kokkos linked statically exports no symbol, but every version has these words in its messages.
+ * Only the first object, the program, is searched. */
+static int find_kokkos_text(struct dl_phdr_info *object, size_t size, void *found) {
+    static const char text[] = "Raised by Kokkos::";
+    (void)size;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text,
+                   strlen(text)))
+            *(bool *)found = true;
+    return 1;
+}
+
+bool process_has_kokkos(void) {
+    bool found = dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv") != NULL;
+    if (!found) {
+        dlerror();
+        dl_iterate_phdr(find_kokkos_text, &found);
+    }
+    return found;
+}
+
+static bool needs_liblapse(ElfW(Addr) base, const ElfW(Dyn) * entries) {
+    ElfW(Addr) strings = 0;
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            strings = entry->d_un.d_ptr;
+    /* Some loaders relocate this entry and some do not. */
+    if (strings < base)
+        strings += base;
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            strstr((const char *)(strings + entry->d_un.d_val), "liblapse.so"))
+            return true;
+    return false;
+}
+
+static int count_client(struct dl_phdr_info *object, size_t size, void *count) {
+    (void)size;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_DYNAMIC)
+            *(unsigned *)count += needs_liblapse(
+                object->dlpi_addr, (const ElfW(Dyn) *)(object->dlpi_addr + part->p_vaddr));
+    return 0;
+}
+
+unsigned process_count_clients(void) {
+    unsigned count = 0;
+    dl_iterate_phdr(count_client, &count);
+    return count;
+}
