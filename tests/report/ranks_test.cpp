@@ -65,6 +65,15 @@ TEST(Ranks, TheOneThatWaitsIsNotCalledSlow) {
     EXPECT_THAT(output_of(box, {"report"}), HasSubstr("Rank 1 looks slower, as it waits least"));
 }
 
+TEST(Ranks, OfManyOnlyOneThatStandsAloneIsCalledSlow) {
+    Sandbox alone;
+    write_uneven_run(alone, 4, 3, "halo", "phase2");
+    EXPECT_THAT(output_of(alone, {"report"}), HasSubstr("Rank 3 is slower in \"halo\""));
+    Sandbox crowd;
+    write_uneven_run(crowd, 4, 3, "", "phase2");
+    EXPECT_THAT(output_of(crowd, {"report"}), Not(HasSubstr("slower")));
+}
+
 TEST(Ranks, EvenOnesGetNoSentence) {
     Sandbox box;
     busy_spool(0, 2).write(box);

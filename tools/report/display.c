@@ -198,7 +198,7 @@ struct cell display_share(double part, double whole) {
     if (!isfinite(percent))
         return display_format("-");
     return display_format(fabs(percent) < 99.95 ? "%.1f%%"
-                          : fabs(percent) < 1e6 ? "%.0f%%"
+                          : fabs(percent) < 1e9 ? "%.0f%%"
                                                 : "%.0e%%",
                           percent);
 }

@@ -42,14 +42,23 @@ static double gap_of(const struct finding *finding) {
 
 /* The rank that works longest in the row; or, in a place of waiting, the one that waits least. */
 static struct finding examine(const struct profile *profile, const struct row *row, bool waiting) {
-    struct finding found = {row, waiting ? row->ranks.min_at : row->ranks.max_at,
-                            waiting ? row->ranks.min : row->ranks.max, 0};
+    const struct spread *ranks = &row->ranks;
+    bool is_everywhere = ranks->count == profile->rank_count;
+    if (!ranks->count || (waiting && !is_everywhere))
+        return (struct finding){0};
+    struct finding found = {row, waiting ? ranks->min_at : ranks->max_at,
+                            waiting ? ranks->min : ranks->max, 0};
     found.others = fmax(row->total - found.own, 0) / (profile->rank_count - 1);
+    double opposite = waiting ? ranks->max : is_everywhere ? ranks->min : 0;
+    bool stands_alone = gap_of(&found) >= 1.5 * fabs(found.others - opposite);
     bool is_clear = gap_of(&found) >= fmax(LEAST_SHARE * profile->wall_s, LEAST_SECONDS) &&
-                    (waiting ? found.others >= LEAST_RATIO * found.own
-                             : found.own >= LEAST_RATIO * found.others);
-    bool is_known = waiting ? row->ranks.count == profile->rank_count : row->ranks.count > 0;
-    return is_clear && is_known && looks_like_waiting(row) == waiting ? found : (struct finding){0};
+                    fmax(found.own, found.others) >= LEAST_RATIO * fmin(found.own, found.others);
+    /* Of three or more, one that alone takes long is not waiting for the rest, whatever the name.
+     */
+    bool needs_name = waiting || profile->rank_count == 2;
+    return stands_alone && is_clear && (!needs_name || looks_like_waiting(row) == waiting)
+               ? found
+               : (struct finding){0};
 }
 
 /* The widest gap. Of rows with much the same gap, the smallest names the cause best. */
@@ -75,10 +84,10 @@ static struct finding find(const struct profile *profile, bool waiting, int32_t 
 
 static struct label describe(const struct profile *profile, const struct finding *finding) {
     struct label label;
-    snprintf(label.text, sizeof label.text, "\"%.150s\": %.12s, against %.12s on %s",
+    snprintf(label.text, sizeof label.text, "\"%.150s\": %.12s, against %.12s %s",
              display_label(finding->row->name, NAME_COLUMNS).text,
              display_seconds(finding->own).text, display_seconds(finding->others).text,
-             profile->rank_count > 2 ? "the mean other rank" : "the other rank");
+             profile->rank_count > 2 ? "on average elsewhere" : "on the other rank");
     return label;
 }
 

@@ -8,6 +8,7 @@
 
 static const char *const headings[COLUMN_END] = {
     [COLUMN_CALLS] = "calls",
+    [COLUMN_ALL_CALLS] = "all calls",
     [COLUMN_COUNT] = "count",
     [COLUMN_TOTAL] = "total",
     [COLUMN_SHARE] = "share",
@@ -25,6 +26,7 @@ static const char *const headings[COLUMN_END] = {
     [COLUMN_PEAK] = "peak",
     [COLUMN_RANK_PEAK] = "max",
     [COLUMN_PARENT_SHARE] = "of group",
+    [COLUMN_SPACE_SHARE] = "of space",
     [COLUMN_BYTES] = "bytes",
     [COLUMN_BANDWIDTH] = "bandwidth",
     [COLUMN_LAST_VALUE] = "last",
@@ -112,6 +114,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     const struct row *row = line->row;
     switch (column) {
     case COLUMN_CALLS:
+    case COLUMN_ALL_CALLS:
     case COLUMN_COUNT:
         return display_count(row->calls);
     case COLUMN_TOTAL:
@@ -142,6 +145,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_PEAK:
         return display_bytes(row->total / profile->rank_count);
     case COLUMN_PARENT_SHARE:
+    case COLUMN_SPACE_SHARE:
         return line->parent ? display_share(row->total, line->parent->total) : empty;
     case COLUMN_BYTES:
         return display_bytes((double)row->bytes);

@@ -7,6 +7,7 @@
 
 enum column {
     COLUMN_CALLS = 1,
+    COLUMN_ALL_CALLS,
     COLUMN_COUNT,
     COLUMN_TOTAL,
     COLUMN_SHARE,
@@ -24,6 +25,7 @@ enum column {
     COLUMN_PEAK, /* for a mean rank */
     COLUMN_RANK_PEAK,
     COLUMN_PARENT_SHARE,
+    COLUMN_SPACE_SHARE,
     COLUMN_BYTES,
     COLUMN_BANDWIDTH,
     COLUMN_LAST_VALUE,

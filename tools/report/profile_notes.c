@@ -67,6 +67,11 @@ static void print_which(const struct profile *profile, bool (*test)(const struct
 }
 
 void profile_print_missing(const struct profile *profile, FILE *out) {
+    print_which(profile, is_damaged, "Incomplete:", "left a damaged file; this is its sound part.",
+                out);
+    print_which(profile, has_stalled,
+                "Incomplete:", "could not write all of the spool, so later calls are missing.",
+                out);
     if (profile->missing_ranks)
         display_sentence(out, "Missing: nothing was read for rank%s %s.",
                          strpbrk(profile->missing_ranks, ",-") ? "s" : "",
@@ -85,11 +90,6 @@ void profile_print_heading(const struct profile *profile, FILE *out) {
     print_which(profile, is_running, "Unfinished:", "had not ended when this was read.", out);
     print_which(profile, is_out_of_sight,
                 "Unfinished:", "may be running or dead; that cannot be seen from this host.", out);
-    print_which(profile, is_damaged, "Incomplete:", "left a damaged file; this is its sound part.",
-                out);
-    print_which(profile, has_stalled,
-                "Incomplete:", "could not write all of the spool, so later calls are missing.",
-                out);
     profile_print_missing(profile, out);
     imbalance_print(profile, out);
 }
@@ -168,9 +168,17 @@ static void print_resident_memory(const struct profile *profile, FILE *out) {
 
 void profile_print_footing(const struct profile *profile, FILE *out) {
     size_t rows = 0;
-    for (size_t table = 0; table < PROFILE_METADATA; table++)
+    bool is_shared = false;
+    for (size_t table = 0; table < PROFILE_METADATA; table++) {
         rows += profile->tables[table].list.count;
+        VECTOR_EACH (row, profile->tables[table].list)
+            is_shared |= row->threads.count > 1;
+    }
     fputs(rows ? "\n" : "\nNo section, region or kernel was recorded.\n", out);
+    if (is_shared)
+        display_sentence(
+            out,
+            "Threads: times are their sum; +N%% is the busiest thread's lead over their mean.");
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);
     print_resident_memory(profile, out);

@@ -10,6 +10,7 @@
 enum {
     MAIN_ROWS = 16,
     SECTION_ROWS = 10,
+    MEMORY_ROWS = 6,
     MINOR_ROWS = 5,
 };
 
@@ -25,7 +26,8 @@ struct page {
                       .columns = {__VA_ARGS__},                                                    \
                       .by_thread = (page)->view.threads})
 #define RANK_COLUMNS                                                                               \
-    COLUMN_SHARE, COLUMN_RANK_MEAN, COLUMN_RANK_MIN, COLUMN_RANK_MAX, COLUMN_MAX_RANK, COLUMN_CALLS
+    COLUMN_SHARE, COLUMN_RANK_MEAN, COLUMN_RANK_MIN, COLUMN_RANK_MAX, COLUMN_MAX_RANK,             \
+        COLUMN_ALL_CALLS
 
 typedef VECTOR(const struct row *) row_list;
 
@@ -107,6 +109,11 @@ static void print_top(const struct page *page, struct listing *listing, enum pro
     print_list(page, listing, &list, shown_of(page, list.count, limit));
 }
 
+/* Every memory space comes before any label. */
+static double weight_of(const struct row *row) {
+    return row->kind == KIND_SPACE ? row->total * 0x1p70 : row->total;
+}
+
 /* Prints the largest rows that can be reached through larger ones, and returns how many it hid. */
 static size_t print_tree(const struct page *page, struct listing *listing, const struct rows *rows,
                          size_t limit) {
@@ -120,7 +127,7 @@ static size_t print_tree(const struct page *page, struct listing *listing, const
         size_t best = count;
         for (size_t at = 0; at < count; at++)
             if (!is_shown[at] && (items[at].parent == NO_ROW || is_shown[items[at].parent]) &&
-                (best == count || items[at].total > items[best].total))
+                (best == count || weight_of(&items[at]) > weight_of(&items[best])))
                 best = at;
         is_shown[best] = true;
     }
@@ -205,6 +212,12 @@ static void print_laps(const struct page *page) {
     free(named);
 }
 
+/* The spread over ranks of a sum of several times is not known. */
+static void add_time(struct row *row, const struct row *time) {
+    row->ranks = row->calls ? (struct spread){0} : time->ranks;
+    row_add_figures(row, time);
+}
+
 /* Files a time under the part of its name before the dot. False without memory. */
 static bool add_to_group(struct profile *groups, const struct row *time) {
     struct rows *rows = &groups->tables[PROFILE_ADDED_TIMES];
@@ -214,13 +227,11 @@ static bool add_to_group(struct profile *groups, const struct row *time) {
         prefix ? rows_get(rows, profile_text(groups, prefix), time->kind, NO_ROW) : NULL;
     free(prefix);
     if (row && *dot) {
-        row_add_figures(row, time);
+        add_time(row, time);
         row = rows_get(rows, time->name, time->kind, (uint32_t)(row - rows->list.items));
-        if (row)
-            row->ranks = time->ranks;
     }
     if (row)
-        row_add_figures(row, time);
+        add_time(row, time);
     return row;
 }
 
@@ -241,8 +252,8 @@ static void print_added_times(const struct page *page) {
 static void print_minor_tables(const struct page *page) {
     struct listing memory =
         LISTING(page, is_merged(page) ? "Memory at its peak, per rank" : "Memory at its peak",
-                COLUMN_PEAK, COLUMN_PARENT_SHARE, COLUMN_RANK_PEAK, COLUMN_MAX_RANK);
-    print_tree(page, &memory, &page->profile->tables[PROFILE_MEMORY], SECTION_ROWS);
+                COLUMN_PEAK, COLUMN_SPACE_SHARE, COLUMN_RANK_PEAK, COLUMN_MAX_RANK);
+    print_tree(page, &memory, &page->profile->tables[PROFILE_MEMORY], MEMORY_ROWS);
     struct listing copies =
         LISTING(page, "Copies", COLUMN_CALLS, COLUMN_TOTAL, COLUMN_BYTES, COLUMN_BANDWIDTH);
     print_top(page, &copies, PROFILE_FLAT, KIND_COPY, by_total, MINOR_ROWS);

@@ -5,6 +5,7 @@
 #include "report/run_profile.h"
 #include "report/stacks.h"
 #include "report/table.h"
+#include "support/compiler.h"
 
 #include <string.h>
 
@@ -72,7 +73,7 @@ static void print_states(const struct profile *profile, FILE *out) {
         {"unknown", "Not known to be alive or dead, as it is on another host"},
         {"finished", "Finished"},
     };
-    for (size_t at = 0; at < sizeof states / sizeof *states; at++) {
+    for (size_t at = 0; at < COUNT_OF(states); at++) {
         struct number_set ranks = {0};
         size_t count = 0;
         VECTOR_EACH (process, profile->processes) {
