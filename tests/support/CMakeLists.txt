@@ -18,9 +18,10 @@ endif()
 
 add_library(test_support STATIC perfetto.cpp sandbox.cpp)
 target_include_directories(test_support PUBLIC ..)
+string(REPLACE "," "+" sanitizers "${LAPSE_SANITIZE}") # a comma would end $<BOOL>'s argument
 target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" NODE="${LAPSE_NODE}"
-  SANITIZED=$<BOOL:${LAPSE_SANITIZE}> EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
+  SANITIZED=$<BOOL:${sanitizers}> EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 set_source_files_properties(perfetto.cpp PROPERTIES COMPILE_DEFINITIONS PERFETTO_DIR="${perfetto}")
 target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
 # Test code only starts programs and compares results; optimising it would double the build.
