@@ -1,7 +1,7 @@
 #include "outputs.h"
 #include "support/options.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size)
@@ -10,8 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     options_read_config(file, "the input");
     fclose(file);
     /* Reading each value lets the sanitizer see one that was freed or left unended. */
-    static volatile uint64_t sum;
     for (enum option option = 0; option < OPTION_TOTAL; option++)
-        sum += option_number(option) + (option_text(option) ? strlen(option_text(option)) : 0);
+        if (option_text(option))
+            printf("%s %" PRIu64 "\n", option_text(option), option_number(option));
     return 0;
 }

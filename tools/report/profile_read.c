@@ -270,7 +270,7 @@ bool profile_parse_json(struct profile *profile, const char *text, size_t size, 
                 path, reader.version, PROFILE_VERSION);
     else if (!is_whole)
         message("%s is cut short or damaged: it is not valid JSON", path);
-    else if (!reader.version)
+    else if (reader.version < 1)
         message("%s is damaged: it has no valid \"version\"", path);
     else if (reader.bad_key && strcmp(reader.bad_key, reader.bad_member) == 0)
         message("%s is damaged: its \"%s\" is not valid", path, reader.bad_key);
