@@ -1,5 +1,4 @@
 option(LAPSE_REQUIRE_ALL_TESTS "Fail where tests would be left out for want of a package" OFF)
-option(LAPSE_FUZZ "Build the libFuzzer targets (clang only)" OFF)
 set(LAPSE_TEST_AREAS "" CACHE STRING "Folders of tests/ to build; empty for all")
 
 function(lapse_leave_out_tests which need)
@@ -38,6 +37,7 @@ function(lapse_emulate target)
          FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endif()
 endfunction()
+lapse_emulate(lapse_cli)
 
 # A program for tests to run, as test_program("NAME").
 function(lapse_add_test_program name)

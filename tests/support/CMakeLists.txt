@@ -27,4 +27,16 @@ target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_jso
 # Test code only starts programs and compares results; optimising it would double the build.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
+# For tests that include toolchain.hpp.
+add_library(test_toolchain INTERFACE)
+target_compile_definitions(test_toolchain INTERFACE
+  CMAKE="${CMAKE_COMMAND}" GENERATOR="${CMAKE_GENERATOR}" C_COMPILER="${CMAKE_C_COMPILER}"
+  CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+  FORTRAN_COMPILER="$<$<TARGET_EXISTS:lapse_fortran>:${CMAKE_Fortran_COMPILER}>"
+  PYTHON="$<$<TARGET_EXISTS:lapse_python>:${Python3_EXECUTABLE}>")
+if(NOT LAPSE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND
+   NOT (TARGET lapse_fortran AND TARGET lapse_python))
+  lapse_leave_out_tests("of some bindings" "a Fortran compiler, and Python with its headers")
+endif()
+
 lapse_add_tests(support perfetto_test.cpp)

@@ -1,0 +1,127 @@
+"""Profiling sections, recorded with those of the C, C++ and Fortran code in this process.
+
+Nothing is recorded unless LAPSE_PROFILING=1 is set or KOKKOS_TOOLS_LIBS names a tool.
+"""
+
+from typing import NamedTuple
+
+from . import _native
+from ._native import (
+    category,
+    counter,
+    finalize,
+    lap_push,
+    mark,
+    metadata,
+    pause,
+    range_begin,
+    range_depth,
+    range_end,
+    range_pop,
+    range_push,
+    range_push_with,
+    report,
+    reset,
+    resume,
+    thread_name,
+    time_add,
+)
+from ._scope import Function, decorate
+
+# Without `range`, which would hide the built-in after `from lapse import *`.
+__all__ = [
+    "Figures",
+    "Section",
+    "category",
+    "counter",
+    "finalize",
+    "lap",
+    "lap_push",
+    "mark",
+    "metadata",
+    "pause",
+    "query",
+    "range_begin",
+    "range_depth",
+    "range_end",
+    "range_pop",
+    "range_push",
+    "range_push_with",
+    "report",
+    "reset",
+    "resume",
+    "thread_name",
+    "time_add",
+]
+
+
+class Section(_native.Section):
+    """Section(name, category=0): a named stopwatch, a context manager and a decorator.
+
+    Threads may share one. It is destroyed with the object.
+    """
+
+    def __call__(self, function: Function) -> Function:
+        return decorate(self, function)
+
+
+class range:
+    """A region, as a context manager or a decorator.
+
+    A decorator with no name uses the function's. Threads may share one, and it may recurse.
+    """
+
+    __slots__ = ("_category", "_name")
+
+    def __init__(self, name: str = "", category: int = 0) -> None:
+        if callable(name):
+            raise TypeError("write @lapse.range(), with the parentheses")
+        self._name = name
+        self._category = category
+
+    def __enter__(self) -> None:
+        if self._category:
+            range_push_with(self._name, self._category)
+        else:
+            range_push(self._name)
+
+    def __exit__(self, *exception: object) -> None:
+        range_pop()
+
+    def __call__(self, function: Function) -> Function:
+        name = self._name or getattr(function, "__qualname__", type(function).__qualname__)
+        return decorate(range(name, self._category), function)
+
+
+class lap:
+    """A context manager for a region that is one iteration of its parent."""
+
+    __slots__ = ("_iteration",)
+
+    def __init__(self, iteration: int) -> None:
+        self._iteration = iteration
+
+    def __enter__(self) -> None:
+        lap_push(self._iteration)
+
+    def __exit__(self, *exception: object) -> None:
+        range_pop()
+
+
+class Figures(NamedTuple):
+    """The figures of the sections with one name, summed over threads."""
+
+    calls: int
+    unfinished: int
+    total_s: float
+    mean_s: float
+    min_s: float
+    max_s: float
+    median_s: float
+    p99_s: float
+
+
+def query(name: str) -> Figures | None:
+    """The figures so far, or None if no tool knows a section of this name."""
+    figures = _native.query(name)
+    return Figures(*figures) if figures else None
