@@ -1,3 +1,5 @@
 add_subdirectory(record)
 add_subdirectory(report)
 add_subdirectory(cli)
+add_subdirectory(nvtx)
+add_subdirectory(multi)

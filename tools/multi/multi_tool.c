@@ -1,0 +1,148 @@
+/* Kokkos loads one tool. This one hands every event to liblapse, which loads all the others. */
+#include "guest.h"
+
+#include <lapse/tool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* liblapse reads the same list, and finds this library in it. */
+void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
+    (void)host;
+    callbacks->size = 0;
+}
+
+LAPSE_HOOK(init_library)(int position, uint64_t version, uint32_t device_count, void *devices) {
+    (void)position, (void)version, (void)device_count, (void)devices;
+    lapse_guest_enter();
+}
+
+LAPSE_HOOK(finalize_library)(void) {
+    lapse_guest_leave();
+    /* The fence dies with Kokkos, and the tools may live on. */
+    lapse_set_fence(NULL);
+}
+
+/* liblapse fences for the tools that want it. */
+LAPSE_HOOK(request_tool_settings)(uint32_t count, lapse_tool_settings *settings) {
+    if (count && settings)
+        settings->requires_global_fencing = false;
+}
+
+LAPSE_HOOK(provide_tool_programming_interface)(uint32_t count, lapse_tool_interface interface) {
+    if (count)
+        lapse_set_fence(interface.fence);
+}
+
+/* Kokkos puts the program's name first, except before the words of KOKKOS_TOOLS_ARGS. */
+static bool is_first_word_of_variable(const char *word) {
+    const char *text = getenv("KOKKOS_TOOLS_ARGS");
+    if (!text)
+        return false;
+    text += strspn(text, " \t");
+    return strcspn(text, " \t") == strlen(word) && strncmp(text, word, strlen(word)) == 0;
+}
+
+LAPSE_HOOK(parse_args)(int argc, char **argv) {
+    if (argc < 2 || is_first_word_of_variable(argv[0]))
+        return;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *words = open_memstream(&text, &size);
+    if (!words)
+        return;
+    for (int i = 1; i < argc; i++)
+        fprintf(words, "%s%s", i > 1 ? " " : "", argv[i]);
+    if (fclose(words) == 0)
+        lapse_guest_set_arguments(text);
+    free(text);
+}
+
+LAPSE_HOOK(print_help)(char *program) {
+    lapse_guest_print_help(program);
+}
+
+#define KERNEL_HOOKS(hook, kind)                                                                   \
+    LAPSE_HOOK(begin_##hook)(const char *name, uint32_t device, uint64_t *id) {                    \
+        *id = lapse_kernel_begin(kind, name, device);                                              \
+    }                                                                                              \
+    LAPSE_HOOK(end_##hook)(uint64_t id) {                                                          \
+        lapse_kernel_end(id);                                                                      \
+    }
+
+KERNEL_HOOKS(parallel_for, LAPSE_PARALLEL_FOR)
+KERNEL_HOOKS(parallel_reduce, LAPSE_PARALLEL_REDUCE)
+KERNEL_HOOKS(parallel_scan, LAPSE_PARALLEL_SCAN)
+
+LAPSE_HOOK(begin_fence)(const char *name, uint32_t device, uint64_t *id) {
+    *id = lapse_fence_begin(name, device);
+}
+
+LAPSE_HOOK(end_fence)(uint64_t id) {
+    lapse_fence_end(id);
+}
+
+LAPSE_HOOK(push_profile_region)(const char *name) {
+    lapse_region_push(name);
+}
+
+LAPSE_HOOK(pop_profile_region)(void) {
+    lapse_region_pop();
+}
+
+LAPSE_HOOK(create_profile_section)(const char *name, uint32_t *id) {
+    *id = lapse_guest_section_id(lapse_section_create(name));
+}
+
+LAPSE_HOOK(start_profile_section)(uint32_t id) {
+    lapse_section_start(lapse_guest_section(id));
+}
+
+LAPSE_HOOK(stop_profile_section)(uint32_t id) {
+    lapse_section_stop(lapse_guest_section(id));
+}
+
+LAPSE_HOOK(destroy_profile_section)(uint32_t id) {
+    lapse_section_destroy(lapse_guest_section(id));
+}
+
+LAPSE_HOOK(profile_event)(const char *name) {
+    lapse_mark(name);
+}
+
+LAPSE_HOOK(declare_metadata)(const char *key, const char *value) {
+    lapse_metadata(key, value);
+}
+
+static const char *space_name(lapse_space *space) {
+    space->name[sizeof space->name - 1] = '\0';
+    return space->name;
+}
+
+LAPSE_HOOK(allocate_data)(lapse_space space, const char *label, const void *data, uint64_t bytes) {
+    lapse_allocated(space_name(&space), label, data, bytes);
+}
+
+LAPSE_HOOK(deallocate_data)
+(lapse_space space, const char *label, const void *data, uint64_t bytes) {
+    lapse_deallocated(space_name(&space), label, data, bytes);
+}
+
+LAPSE_HOOK(begin_deep_copy)
+(lapse_space to_space, const char *to_label, const void *to, lapse_space from_space,
+ const char *from_label, const void *from, uint64_t bytes) {
+    lapse_copy_begin(space_name(&to_space), to_label, to, space_name(&from_space), from_label, from,
+                     bytes);
+}
+
+LAPSE_HOOK(end_deep_copy)(void) {
+    lapse_copy_end();
+}
+
+LAPSE_HOOK(dual_view_sync)(const char *label, const void *data, bool to_device) {
+    lapse_guest_dual_view_sync(label, data, to_device);
+}
+
+LAPSE_HOOK(dual_view_modify)(const char *label, const void *data, bool on_device) {
+    lapse_guest_dual_view_modify(label, data, on_device);
+}

@@ -1,0 +1,18 @@
+/* Turns a name and its attributes into what NVTX wants: a domain, a registered string, a colour. */
+#ifndef LAPSE_NVTX_LABELS_H
+#define LAPSE_NVTX_LABELS_H
+
+#include <lapse/types.h>
+#include <nvtx3/nvToolsExt.h>
+
+/* NULL is the default domain. The first call reads LAPSE_NVTX_DOMAIN. */
+nvtxDomainHandle_t label_domain(void);
+/* `attributes` may be NULL. The result points to nothing that the caller owns. */
+nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes);
+void label_define_category(uint32_t category, const char *name, uint32_t argb);
+
+/* Held over a fork. */
+void labels_lock(void);
+void labels_unlock(void);
+
+#endif
