@@ -8,6 +8,7 @@
 
 #define INCLUDE_DIR (SOURCE_DIR "/include")
 #define FORTRAN_MODULE (SOURCE_DIR "/include/lapse/lapse.f90")
+#define PYTHON_PATH (BUILD_DIR "/lib/python")
 
 #define REQUIRE_FORTRAN()                                                                          \
     if (!*FORTRAN_COMPILER)                                                                        \
