@@ -1,0 +1,2 @@
+lapse_add_tests(package package_test.cpp)
+target_link_libraries(package_tests PRIVATE test_toolchain)

@@ -1,0 +1,23 @@
+# An outside project. It fetches Lapse from LAPSE_URL if that is given, else finds an installed one.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES ${LANGUAGES})
+
+if(LAPSE_URL)
+  include(FetchContent)
+  FetchContent_Declare(lapse GIT_REPOSITORY ${LAPSE_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(lapse)
+else()
+  find_package(lapse 0.1 REQUIRED)
+endif()
+
+if("C" IN_LIST LANGUAGES)
+  add_executable(c_app app.c)
+  target_link_libraries(c_app PRIVATE lapse::lapse)
+  add_executable(disabled_app app.c)
+  target_compile_definitions(disabled_app PRIVATE LAPSE_DISABLE)
+  target_link_libraries(disabled_app PRIVATE lapse::headers)
+endif()
+if("Fortran" IN_LIST LANGUAGES)
+  add_executable(fortran_app app.f90)
+  target_link_libraries(fortran_app PRIVATE lapse::fortran)
+endif()
