@@ -34,6 +34,7 @@ cJSON *json_if(bool sound, cJSON *item) {
 }
 
 cJSON *json_amount(double amount) {
+    amount = fmin(fmax(amount, 0), MOST_AMOUNT);
     return cJSON_CreateNumber(amount < 1e6 ? round(amount * 1e9) / 1e9 : amount);
 }
 

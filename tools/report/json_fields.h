@@ -43,6 +43,7 @@ bool json_append(cJSON *array, cJSON *item);
 bool json_print(cJSON *item, FILE *out);
 /* `item` if `sound`; otherwise deletes it and gives NULL. */
 cJSON *json_if(bool sound, cJSON *item);
+/* As JSON_AMOUNT writes it: held to the range that can be read back. */
 cJSON *json_amount(double amount);
 
 bool json_put_fields(cJSON *object, const struct json_field *fields, const void *owner);

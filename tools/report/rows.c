@@ -37,9 +37,10 @@ static int by_total(const void *left, const void *right, void *items) {
     uint32_t a = ((const struct place *)left)->row;
     uint32_t b = ((const struct place *)right)->row;
     const struct row *rows = items;
-    if (rows[a].total != rows[b].total && !isunordered(rows[a].total, rows[b].total))
-        return rows[a].total < rows[b].total ? 1 : -1;
-    return a < b ? -1 : a > b;
+    /* An added time can be NaN, which would leave no order. */
+    double first = fmax(rows[a].total, -INFINITY);
+    double second = fmax(rows[b].total, -INFINITY);
+    return first > second ? -1 : first < second ? 1 : a < b ? -1 : a > b;
 }
 
 /* Positions follow from subtree sizes, so a tree of any depth needs no stack. */
