@@ -135,3 +135,7 @@ int lapse_query_n(const char *name, size_t length, lapse_figures *figures) {
     TERMINATE(name, length);
     return lapse_query(name, figures);
 }
+
+const unsigned *lapse_listening_address(void) {
+    return &lapse_listening;
+}

@@ -46,6 +46,10 @@ module lapse
     character(len=256, kind=c_char) :: file
   end type
 
+  ! The library's lapse_listening and its bits. While theirs is 0, the frequent calls return at once.
+  integer(c_int), pointer, volatile :: listening => null()
+  integer(c_int), parameter :: events = 1, sections = 2
+
   interface lapse_region_push
     module procedure push_plain, push_described
   end interface
@@ -59,20 +63,22 @@ module lapse
   end interface
 
   interface lapse_lap_push
-    subroutine lap_push_int64(iteration) bind(c, name="lapse_lap_push")
+    module procedure lap_push_int32, lap_push_int64
+  end interface
+
+  interface
+    type(c_ptr) function lapse_listening_address() bind(c)
+      import
+    end function
+    subroutine c_lap_push(iteration) bind(c, name="lapse_lap_push")
       import
       integer(c_int64_t), value :: iteration
     end subroutine
-    module procedure lap_push_int32
-  end interface
-
-  ! Calls that take no text go straight to the library.
-  interface
-    subroutine lapse_section_start(section) bind(c)
+    subroutine c_section_start(section) bind(c, name="lapse_section_start")
       import
       type(lapse_section), value :: section
     end subroutine
-    subroutine lapse_section_stop(section) bind(c)
+    subroutine c_section_stop(section) bind(c, name="lapse_section_stop")
       import
       type(lapse_section), value :: section
     end subroutine
@@ -80,7 +86,7 @@ module lapse
       import
       type(lapse_section), value :: section
     end subroutine
-    subroutine lapse_region_pop() bind(c)
+    subroutine c_region_pop() bind(c, name="lapse_region_pop")
     end subroutine
     integer(c_int) function lapse_region_depth() bind(c)
       import
@@ -211,6 +217,13 @@ module lapse
 
 contains
 
+  ! Threads that race to set the pointer set it alike.
+  recursive logical function heard(what)
+    integer(c_int), intent(in) :: what
+    if (.not. associated(listening)) call c_f_pointer(lapse_listening_address(), listening)
+    heard = iand(listening, what) /= 0
+  end function
+
   ! len_trim is a library call, which most names can do without.
   pure recursive integer(c_size_t) function trimmed(text)
     character(len=*), intent(in) :: text
@@ -251,9 +264,19 @@ contains
                                             described(storage, category, file, line))
   end function
 
+  recursive subroutine lapse_section_start(section)
+    type(lapse_section), intent(in) :: section
+    if (heard(sections)) call c_section_start(section)
+  end subroutine
+
+  recursive subroutine lapse_section_stop(section)
+    type(lapse_section), intent(in) :: section
+    if (heard(sections)) call c_section_stop(section)
+  end subroutine
+
   recursive subroutine push_plain(name)
     character(len=*), intent(in) :: name
-    call lapse_region_push_n(name, trimmed(name), c_null_ptr)
+    if (heard(events)) call lapse_region_push_n(name, trimmed(name), c_null_ptr)
   end subroutine
 
   recursive subroutine push_described(name, category, file, line)
@@ -262,12 +285,22 @@ contains
     character(len=*), optional, intent(in) :: file
     integer, optional, intent(in) :: line
     type(attribute_storage), target :: storage
+    if (.not. heard(events)) return
     call lapse_region_push_n(name, trimmed(name), described(storage, category, file, line))
   end subroutine
 
   recursive subroutine lap_push_int32(iteration)
     integer(c_int32_t), intent(in) :: iteration
     call lap_push_int64(int(iteration, c_int64_t))
+  end subroutine
+
+  recursive subroutine lap_push_int64(iteration)
+    integer(c_int64_t), intent(in) :: iteration
+    if (heard(events)) call c_lap_push(iteration)
+  end subroutine
+
+  recursive subroutine lapse_region_pop()
+    if (heard(events)) call c_region_pop()
   end subroutine
 
   recursive integer(lapse_id) function lapse_range_begin(name, category, file, line)
@@ -284,13 +317,13 @@ contains
     integer, optional, intent(in) :: category, line
     character(len=*), optional, intent(in) :: file
     type(attribute_storage), target :: storage
-    call lapse_mark_n(name, trimmed(name), described(storage, category, file, line))
+    if (heard(events)) call lapse_mark_n(name, trimmed(name), described(storage, category, file, line))
   end subroutine
 
   recursive subroutine counter_double(name, value)
     character(len=*), intent(in) :: name
     real(c_double), intent(in) :: value
-    call lapse_counter_n(name, trimmed(name), value)
+    if (heard(events)) call lapse_counter_n(name, trimmed(name), value)
   end subroutine
 
   recursive subroutine counter_float(name, value)

@@ -172,6 +172,8 @@ enum {
  * sections, categories and control calls still count. It is not 0 before the first call, which
  * loads the tools. */
 extern __attribute__((visibility("default"))) unsigned lapse_listening;
+/* For Fortran, which cannot name a C variable without defining it. */
+LAPSE_API const unsigned *lapse_listening_address(void);
 #define LAPSE_IS_LISTENING(bits)                                                                   \
     __builtin_expect((__atomic_load_n(&lapse_listening, __ATOMIC_RELAXED) & (bits)) != 0, 0)
 #endif
