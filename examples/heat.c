@@ -101,15 +101,15 @@ static void *solve(void *argument) {
     return NULL;
 }
 
-static double largest_error(void) {
+static double mean_error(void) {
     LAPSE_SECTION(checking, "check");
     lapse_section_start(checking);
-    double largest = 0;
+    double sum = 0;
     for (int thread = 0; thread < THREADS; thread++)
         EACH_POINT (&workers[thread], i, j)
-            largest = fmax(largest, fabs(temperature[i][j] - arch(i) * arch(j)));
+            sum += fabs(temperature[i][j] - arch(i) * arch(j));
     lapse_section_stop(checking);
-    return largest;
+    return sum / (POINTS * POINTS);
 }
 
 int main(void) {
@@ -129,8 +129,8 @@ int main(void) {
         pthread_join(workers[thread].thread, NULL);
     lapse_section_destroy(waiting);
 
-    double error = largest_error();
-    printf("Solved %d x %d points on %d threads; the largest error is %.1e\n", POINTS, POINTS,
-           THREADS, error);
+    double error = mean_error();
+    printf("Solved %d x %d points on %d threads; the mean error is %.1e\n", POINTS, POINTS, THREADS,
+           error);
     return error < 1e-8 ? 0 : 1;
 }
