@@ -67,6 +67,11 @@ static struct profile_thread *thread_of(struct builder *builder, uint32_t id) {
     return thread;
 }
 
+/* NULL for number 0. */
+static struct tree_node *node_at(const struct builder *builder, uint64_t number) {
+    return builder->nodes.items && number ? &builder->nodes.items[number - 1] : NULL;
+}
+
 /* Finds the last tick, and the nodes that have something to say. */
 static bool survey(struct builder *builder, const struct spool_record *record) {
     if (record->type == RECORD_NODE) {
@@ -84,9 +89,9 @@ static bool survey(struct builder *builder, const struct spool_record *record) {
         builder->last_tick = later(builder->last_tick, AS(spool_tally, record)->stamp);
     if (record->type == RECORD_NODE_TALLY && has_news(builder, AS(spool_tally, record))) {
         uint64_t number = map_get(&builder->node_numbers, AS(spool_tally, record)->subject);
-        for (; number && !builder->nodes.items[number - 1].is_used;
-             number = builder->nodes.items[number - 1].parent)
-            builder->nodes.items[number - 1].is_used = true;
+        for (struct tree_node *node = node_at(builder, number); node && !node->is_used;
+             node = node_at(builder, node->parent))
+            node->is_used = true;
     }
     return true;
 }
@@ -155,10 +160,11 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
 }
 
 static bool add_node_tally(struct builder *builder, const struct spool_tally *tally) {
-    uint64_t number = map_get(&builder->node_numbers, tally->subject);
-    if (!number || !has_news(builder, tally) || !builder->nodes.items[number - 1].is_used)
+    const struct tree_node *node =
+        node_at(builder, map_get(&builder->node_numbers, tally->subject));
+    if (!node || !node->is_used || !has_news(builder, tally))
         return true;
-    uint32_t index = builder->nodes.items[number - 1].row;
+    uint32_t index = node->row;
     struct row *row = &builder->profile->tables[PROFILE_NODES].list.items[index];
     if (!add_tally(builder, row, tally))
         return false;
@@ -214,8 +220,9 @@ static struct lap_list lap_list_of(const struct builder *builder, const struct s
 static bool add_laps(struct builder *builder, const struct spool_laps *from) {
     uint64_t key = map_pair(from->thread, from->node);
     uint64_t number = map_get(&builder->open_laps, key);
-    if (number) {
-        struct open_span *span = &thread_of(builder, from->thread)->open.items[number - 1];
+    const struct profile_thread *thread = number ? thread_of(builder, from->thread) : NULL;
+    if (thread && thread->open.items) {
+        struct open_span *span = &thread->open.items[number - 1];
         span->has_iteration = true;
         span->iteration = from->open_iteration;
     }
