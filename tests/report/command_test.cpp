@@ -59,7 +59,7 @@ TEST(Command, ReadsTheFolderThatTheRecorderWouldWrite) {
 TEST(Command, FailsWhenItsOutputCannotBeWritten) {
     Sandbox box;
     busy_spool().write(box);
-    Outcome outcome = box.run({"sh", "-c", BUILD_DIR "/bin/lapse report >/dev/full"});
+    Outcome outcome = box.run({"sh", "-c", lapse_path() + " report >/dev/full"});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot write"), HasSubstr("No space")));
 }
