@@ -276,3 +276,9 @@ uint64_t option_number(enum option option) {
         value_parse(declarations[option].type, declarations[option].choices, text, &number);
     return number;
 }
+
+bool option_is(enum option option, const char *choice) {
+    uint64_t position = 0;
+    return value_parse(VALUE_CHOICE, declarations[option].choices, choice, &position) &&
+           position == option_number(option);
+}

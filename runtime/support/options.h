@@ -40,5 +40,7 @@ void options_print_help(FILE *out, unsigned users);
 const char *option_text(enum option option);
 /* A boolean as 0 or 1, a choice as its position, a count or bytes as such. 0 if unset. */
 uint64_t option_number(enum option option);
+/* For a choice. */
+bool option_is(enum option option, const char *choice);
 
 #endif

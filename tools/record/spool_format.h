@@ -28,7 +28,8 @@ struct spool_header {
     uint32_t version;
     uint32_t size;    /* where the first chunk starts */
     uint32_t content; /* enum spool_content */
-    uint32_t mapped;  /* 0: written every SPOOL_FLUSH_SECONDS */
+    uint16_t mapped;  /* 0: written every SPOOL_FLUSH_SECONDS */
+    uint16_t counter; /* 1: ticks are the cycle counter's; 0: nanoseconds of CLOCK_MONOTONIC */
     struct identity process;
     uint64_t start_tick;
     int64_t start_unix_ns; /* at start_tick */
@@ -257,7 +258,7 @@ enum long_event_type {
     LONG_STOP,           /* ends the span of this name that `thread` began at tick `value` */
     LONG_STOP_UNFINISHED,
     LONG_INSTANT, /* value: a counter's, added time's or memory space's value, as a double */
-    LONG_FULL,    /* the lane's later events were dropped */
+    LONG_FULL,    /* the chunk is full. If the lane has no other, its later events were dropped */
     LONG_TYPE_END
 };
 

@@ -1,0 +1,62 @@
+#include "record/flusher.h"
+
+#include "record/arena.h"
+#include "record/spool_file.h"
+#include "record/spool_writer.h"
+#include "support/guard.h"
+#include "support/message.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static unsigned live_threads;
+static bool running;
+
+static void *run(void *unused) {
+    prctl(PR_SET_NAME, "lapse-flush");
+    for (bool needed = true; needed;) {
+        sleep(SPOOL_FLUSH_SECONDS);
+        struct guard guard;
+        guard_enter(&guard);
+        record_lock();
+        if (!spool_head->end_tick)
+            spool_sync();
+        /* It must not keep alive a process whose main thread has left by pthread_exit. */
+        needed = running = live_threads && !spool_head->end_tick;
+        record_unlock();
+        guard_leave(&guard);
+    }
+    return unused;
+}
+
+void flusher_thread_started(void) {
+    live_threads++;
+    if (running || spool_head->mapped || !spool_file_path())
+        return;
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int saved_errno = errno;
+    pthread_t thread;
+    errno = pthread_create(&thread, NULL, run, NULL);
+    running = errno == 0;
+    if (running)
+        pthread_detach(thread);
+    else
+        message_once("cannot start the thread that writes the spool: %m. A killed job may lose its "
+                     "data. Raise `ulimit -u`, or set LAPSE_OUTPUT_DIR to a local disk");
+    errno = saved_errno;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void flusher_thread_ended(void) {
+    live_threads--;
+}
+
+void flusher_forget(void) {
+    live_threads = 0;
+    running = false;
+}
