@@ -3,6 +3,7 @@ lapse_add_part(lapse_report
   imbalance.c
   json_fields.c
   json_walk.c
+  lanes.c
   listing.c
   number_set.c
   process_json.c
@@ -17,14 +18,19 @@ lapse_add_part(lapse_report
   profile_table.c
   profile_totals.c
   profile_write.c
+  publish.c
+  replay.c
   rows.c
   run_files.c
   run_peek.c
   run_profile.c
   run_status.c
   spool.c
+  spool_labels.c
   stacks.c
   table.c
   text.c
+  timeline.c
+  timeline_json.c
 )
 target_link_libraries(lapse_report PUBLIC lapse_record lapse_cjson)

@@ -1,5 +1,6 @@
 #include "report/spool.h"
 
+#include "record/clock.h"
 #include "support/bounds.h"
 #include "support/files.h"
 #include "support/message.h"
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The least size of each type, and where its text starts if it has one. */
@@ -75,14 +75,13 @@ static void find_last_tick(struct spool *spool) {
     spool->last_tick = vouched > header->start_tick ? vouched : header->start_tick;
     if (header->end_tick)
         return;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double age_s = (double)(now.tv_sec * 1000000000 + now.tv_nsec - header->start_unix_ns) * 1e-9;
+    double age_s =
+        ((double)clock_nanoseconds(CLOCK_REALTIME) - (double)header->start_unix_ns) * 1e-9;
     double silent_s = age_s - spool_seconds(spool, spool->last_tick - header->start_tick);
     spool->liveness = identity_liveness(&header->process);
     /* A mapped spool is up to date, so what is open in it is open now. */
-    if (spool->liveness == LIVENESS_ALIVE && header->mapped && silent_s > 0 && silent_s < 1e7)
-        spool->last_tick += (uint64_t)(silent_s * 1e9 / header->ns_per_tick);
+    if (spool->liveness == LIVENESS_ALIVE && header->mapped)
+        spool->last_tick += ticks_between(spool->last_tick, clock_read(header->counter));
     /* A written one has a heartbeat, which other hosts see late, through their caches. */
     if (spool->liveness == LIVENESS_UNKNOWN && !header->mapped)
         spool->liveness = silent_s < 5 * SPOOL_FLUSH_SECONDS ? LIVENESS_ALIVE
