@@ -1,5 +1,8 @@
 add_subdirectory(record)
 add_subdirectory(report)
+add_subdirectory(calls)
+add_subdirectory(timer)
+add_subdirectory(trace)
 add_subdirectory(cli)
 add_subdirectory(nvtx)
 add_subdirectory(multi)

@@ -1,0 +1,144 @@
+#include "calls/recording.h"
+
+#include "calls/sections.h"
+#include "record/arena.h"
+#include "record/memory_spaces.h"
+#include "record/spool_file.h"
+#include "record/spool_writer.h"
+#include "support/guard.h"
+#include "support/message.h"
+#include "support/options.h"
+#include "support/tool_list.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <unistd.h>
+
+static enum {
+    WAITING,
+    RECORDING,
+    ENDED
+} state;
+
+static char directory_at_load[PATH_MAX] = ".";
+static const char *start_directory = directory_at_load;
+static bool has_options, has_lapse_host;
+static unsigned hosts;
+
+static void before_fork(void) {
+    sections_lock_all();
+    record_lock();
+}
+
+static void after_fork_in_parent(void) {
+    record_unlock();
+    sections_unlock_all();
+}
+
+static void after_fork_in_child(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    record_lock_after_fork();
+    sections_unlock_all();
+    if (state == RECORDING) {
+        state = WAITING;
+        threads_forget();
+        memory_forget();
+        spool_forget();
+    }
+    guard_leave(&guard);
+}
+
+__attribute__((constructor)) static void at_load(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    if (!getcwd(directory_at_load, sizeof directory_at_load))
+        memcpy(directory_at_load, ".", sizeof ".");
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    guard_leave(&guard);
+}
+
+static void load_options(void) {
+    if (!has_options)
+        options_load(start_directory);
+    has_options = true;
+}
+
+void recording_attach(const lapse_host *host) {
+    message_defer_to(host->claim_message);
+    record_lock();
+    has_lapse_host = true;
+    if (host->start_directory)
+        start_directory = host->start_directory;
+    record_unlock();
+}
+
+void recording_init(int position) {
+    record_lock();
+    hosts++;
+    bool is_alone = !has_lapse_host && position == 0;
+    if (state == ENDED)
+        message_once("Lapse's tools were initialised again after their last finalize; later calls "
+                     "are not recorded. Finalize once, at the end");
+    record_unlock();
+    if (is_alone)
+        tool_list_warn_if_ignored();
+}
+
+void recording_parse_arguments(int argc, char **argv) {
+    struct guard guard;
+    guard_enter(&guard);
+    record_lock();
+    load_options();
+    options_parse_arguments(argc, argv);
+    record_unlock();
+    guard_leave(&guard);
+}
+
+bool recording_begin(void) {
+    if (state == WAITING) {
+        struct guard guard;
+        guard_enter(&guard);
+        load_options();
+        sink_prepare();
+        spool_start(sink.content, start_directory);
+        STORE(state, RECORDING);
+        guard_leave(&guard);
+    }
+    return state == RECORDING;
+}
+
+bool recording_has_begun(void) {
+    return LOAD(state) != WAITING;
+}
+
+/* A destructor, so that it also sees what the program's own do. */
+__attribute__((destructor)) static void end(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    record_lock();
+    /* Nested: a signal handler has called exit in the middle of a slow path. The spool stays. */
+    bool publishes = state == RECORDING && !record_lock_is_nested();
+    STORE(state, ENDED);
+    if (publishes)
+        spool_finish();
+    record_unlock();
+    if (publishes) {
+        bool published = sink_publish();
+        record_lock();
+        spool_file_close(published);
+        record_unlock();
+    }
+    guard_leave(&guard);
+}
+
+void recording_finalize(void) {
+    bool has_liblapse = dlsym(RTLD_DEFAULT, "lapse_finalize");
+    record_lock();
+    hosts -= hosts > 0;
+    /* A program that links liblapse may make its first call after Kokkos has finalized. */
+    bool is_last = !hosts && (has_lapse_host || !has_liblapse);
+    record_unlock();
+    if (is_last)
+        end();
+}

@@ -1,0 +1,1 @@
+lapse_add_recording_tool(trace filter.c trace_tool.c)
