@@ -106,6 +106,10 @@ enum name_kind {
     KIND_SPACE,
     KIND_LABEL,
     KIND_FILE,
+    KIND_GPU_KERNEL, /* as it ran on the device */
+    KIND_GPU_COPY,   /* a copy or a fill, likewise */
+    KIND_GPU_CALL,   /* the CUDA call that launched either */
+    KIND_METRIC,     /* a GPU's hardware counter */
     KIND_END
 };
 

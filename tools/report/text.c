@@ -101,6 +101,10 @@ const char *text_of_kind(enum name_kind kind) {
         [KIND_SPACE] = "space",
         [KIND_LABEL] = "label",
         [KIND_FILE] = "file",
+        [KIND_GPU_KERNEL] = "gpu_kernel",
+        [KIND_GPU_COPY] = "gpu_copy",
+        [KIND_GPU_CALL] = "gpu_call",
+        [KIND_METRIC] = "metric",
     };
     return words[kind];
 }

@@ -20,21 +20,42 @@ enum timeline_flags {
     TIMELINE_ASYNC = 1, /* it does not nest on its thread */
     TIMELINE_UNFINISHED = 2,
     TIMELINE_CROSS_THREAD = 4,
+    /* An arrow leads from the one span with FLOW_OUT to each with FLOW_IN and the same `flow`. They
+     * come in any order, begin no earlier than it, and are never async. */
+    TIMELINE_FLOW_OUT = 8,
+    TIMELINE_FLOW_IN = 16,
 };
 
-/* A span if the name's kind is below KIND_MARK, else an instant at begin_ns. A thread's spans come
- * as they end, children first, and no two of their edges coincide. */
+/* A GPU's stream, or a thread's CUDA calls, is a thread with a tid from here on. */
+enum {
+    TIMELINE_FIRST_GPU_TID = 1000000000
+};
+
+/* A span if timeline_is_span, else an instant at begin_ns. A thread's spans come as they end,
+ * children first, and no two of their edges coincide. */
 struct timeline_event {
     const struct timeline_name *name;
     int32_t tid;
     uint32_t flags;
     int64_t begin_ns, end_ns; /* since the process's start_unix_ns; never negative */
     int64_t integer;          /* a lap's iteration, or a copy's bytes */
-    double value;             /* a counter's value, added seconds, or a memory space's live bytes */
+    union {
+        double value;  /* a counter's value, added seconds, or a memory space's live bytes */
+        uint32_t flow; /* an arrow's own within its process */
+    };
 };
 
 static inline bool timeline_is_span(const struct timeline_name *name) {
-    return name->kind < KIND_MARK;
+    return name->kind < KIND_MARK || name->kind >= KIND_GPU_KERNEL;
+}
+
+static inline bool timeline_has_bytes(enum name_kind kind) {
+    return kind == KIND_COPY || kind == KIND_GPU_COPY;
+}
+
+/* Viewers match arrows across processes, so an id in a file holds the pid that is shown. */
+static inline uint64_t timeline_flow_id(int32_t pid, const struct timeline_event *event) {
+    return map_pair((uint32_t)pid, event->flow);
 }
 
 enum {

@@ -165,10 +165,10 @@ static char *end_event(char *at, const struct fragments *name, const struct time
     char *start = PUT(at, ",\"args\":");
     char *end = start;
     enum name_kind kind = event->name->kind;
-    if (kind == KIND_LAP || kind == KIND_COPY)
+    if (kind == KIND_LAP || timeline_has_bytes(kind))
         end += sprintf(end, ",\"%s\":%" PRId64, kind == KIND_LAP ? "iteration" : "bytes",
                        event->integer);
-    else if (kind > KIND_MARK)
+    else if (kind != KIND_MARK && !timeline_is_span(event->name))
         end = put_value(stpcpy(end, kind == KIND_SPACE        ? ",\"bytes\":"
                                     : kind == KIND_ADDED_TIME ? ",\"seconds\":"
                                                               : ",\"value\":"),
@@ -183,6 +183,14 @@ static char *end_event(char *at, const struct fragments *name, const struct time
         return PUT(at, "}");
     *start = '{';
     return PUT(end, "}}");
+}
+
+static char *put_flow(const struct writer *writer, char *at, const struct timeline_event *event) {
+    if (!(event->flags & (TIMELINE_FLOW_OUT | TIMELINE_FLOW_IN)))
+        return at;
+    return at + sprintf(at, ",\"bind_id\":\"0x%" PRIx64 "\",\"flow_%s\":true",
+                        timeline_flow_id(writer->pid, event),
+                        event->flags & TIMELINE_FLOW_OUT ? "out" : "in");
 }
 
 static bool write_async_edge(struct writer *writer, const struct fragments *name,
@@ -227,8 +235,9 @@ static bool write_event(struct timeline_sink *sink, const struct timeline_event 
         return false;
     at = put_microseconds(writer, PUT(at, ",\"dur\":"), event->end_ns - event->begin_ns);
     bool is_plain = !event->flags && !name->arguments_size && event->name->kind != KIND_LAP &&
-                    event->name->kind != KIND_COPY;
-    return end_line(writer, LIKELY(is_plain) ? PUT(at, "}") : end_event(at, name, event));
+                    !timeline_has_bytes(event->name->kind);
+    return end_line(writer, LIKELY(is_plain) ? PUT(at, "}")
+                                             : end_event(put_flow(writer, at, event), name, event));
 }
 
 /* Takes `arguments`. A `tid` of 0 is left out. */
