@@ -224,12 +224,19 @@ contains
     heard = iand(listening, what) /= 0
   end function
 
-  ! len_trim is a library call, which most names can do without.
-  pure recursive integer(c_size_t) function trimmed(text)
+  ! As len_trim, whose call alone would cost a quarter as much as timing a region.
+  pure recursive integer(c_size_t) function trimmed(text) result(last)
     character(len=*), intent(in) :: text
-    trimmed = len(text, c_size_t)
-    if (trimmed == 0) return
-    if (iachar(text(trimmed:trimmed)) == iachar(" ")) trimmed = len_trim(text, c_size_t)
+    integer(c_int64_t), parameter :: eight_blanks = transfer("        ", 0_c_int64_t)
+    last = len(text, c_size_t)
+    do while (last >= 8)
+      if (transfer(text(last - 7:last), eight_blanks) /= eight_blanks) exit
+      last = last - 8
+    end do
+    do while (last > 0)
+      if (iachar(text(last:last)) /= iachar(" ")) exit
+      last = last - 1
+    end do
   end function
 
   ! A C pointer into `storage`, or a null one if there is nothing to say.
