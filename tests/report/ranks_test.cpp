@@ -74,6 +74,25 @@ TEST(Ranks, OfManyOnlyOneThatStandsAloneIsCalledSlow) {
     EXPECT_THAT(output_of(crowd, {"report"}), Not(HasSubstr("slower")));
 }
 
+TEST(Ranks, OneThatDiedEarlyMakesNoOtherLookSlow) {
+    Sandbox box;
+    auto write_rank = [&](int rank, uint64_t milliseconds) {
+        MadeSpool spool(rank, 4);
+        spool.region("force", {milliseconds * MS});
+        if (rank == 0)
+            spool.kill(START + milliseconds * MS);
+        spool.write(box);
+    };
+    write_rank(0, 100);
+    for (int rank : {1, 2}) {
+        write_rank(rank, 400);
+        EXPECT_THAT(output_of(box, {"report"}), Not(HasSubstr("slower")));
+    }
+    write_rank(3, 800);
+    EXPECT_THAT(output_of(box, {"report"}),
+                HasSubstr("Rank 3 is slower in \"force\": 800ms, against at most 450ms"));
+}
+
 TEST(Ranks, EvenOnesGetNoSentence) {
     Sandbox box;
     busy_spool(0, 2).write(box);

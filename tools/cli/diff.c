@@ -26,8 +26,7 @@ static bool read_run(struct profile *profile, const char *path, const char *id) 
 static int judge(const struct profile *old, const struct profile *current, double limit,
                  struct diff_verdict verdict) {
     if (verdict.slowdowns && old->complete) {
-        printf("Failed: %zu time%s grew by more than %g%%.\n", verdict.slowdowns,
-               verdict.slowdowns == 1 ? "" : "s", limit);
+        printf("Failed: the times marked FAIL grew by more than %g%%.\n", limit);
         return EXIT_SLOWER;
     }
     fflush(stdout);

@@ -6,6 +6,7 @@ lapse_add_part(lapse_report
   lanes.c
   listing.c
   number_set.c
+  open_events.c
   process_json.c
   profile.c
   profile_csv.c

@@ -50,7 +50,7 @@ struct profile {
      * sections overlap, so with them this has two bounds. */
     double uninstrumented_min_s, uninstrumented_max_s;
     double overhead_s;
-    double overhead_share; /* of wall time, on the thread that made the most calls */
+    double overhead_share; /* of wall time, on a mean process's thread with the most calls */
     VECTOR(char *) texts;
     struct map text_index;
 };

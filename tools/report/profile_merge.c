@@ -81,7 +81,9 @@ static bool add(const struct merge *merge) {
     into->uninstrumented_min_s += from->uninstrumented_min_s;
     into->uninstrumented_max_s += from->uninstrumented_max_s;
     into->overhead_s += from->overhead_s;
-    into->overhead_share = fmax(into->overhead_share, from->overhead_share);
+    if (into->summed_wall_s > 0)
+        into->overhead_share += (from->overhead_share - into->overhead_share) *
+                                from->summed_wall_s / into->summed_wall_s;
     for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
         if (!add_table(merge, table))
             return false;

@@ -138,14 +138,14 @@ static void print_uninstrumented(const struct profile *profile, FILE *out) {
     double least = profile->uninstrumented_min_s;
     double most = profile->uninstrumented_max_s;
     const char *each = profile->rank_count > 1 ? " per rank" : "";
-    if (most - least > 0.001 * profile->summed_wall_s)
+    if (most - least > 0.01 * profile->summed_wall_s)
         display_sentence(out, "Uninstrumented: %s to %s%s (%s to %s), as sections may overlap.",
                          display_seconds(least / profile->rank_count).text,
                          display_seconds(most / profile->rank_count).text, each,
                          display_share(least, profile->summed_wall_s).text,
                          display_share(most, profile->summed_wall_s).text);
     else if (most > 0)
-        display_sentence(out, "Uninstrumented: %s%s (%s).",
+        display_sentence(out, "Uninstrumented: %s%s%s (%s).", least < most ? "at most " : "",
                          display_seconds(most / profile->rank_count).text, each,
                          display_share(most, profile->summed_wall_s).text);
 }

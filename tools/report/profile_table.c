@@ -193,8 +193,9 @@ static void print_flat(const struct page *page, bool with_sections) {
 /* A lap's series is on its node, and its name is that of the step above. */
 static void print_laps(const struct page *page) {
     const struct rows *nodes = &page->profile->tables[PROFILE_NODES];
-    struct listing listing = LISTING(page, "Laps of", COLUMN_COUNT, COLUMN_MEAN, COLUMN_FIRST_LAP,
-                                     COLUMN_LAST_LAP, COLUMN_DRIFT, COLUMN_SLOWEST_LAP);
+    struct listing listing =
+        LISTING(page, "Laps of", COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MEAN, COLUMN_FIRST_LAP,
+                COLUMN_LAST_LAP, COLUMN_DRIFT, COLUMN_SLOWEST_LAP);
     listing.by_thread = false;
     row_list list = {0};
     gather(&list, nodes, KIND_LAP, &listing);

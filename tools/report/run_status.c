@@ -1,6 +1,7 @@
 #include "report/run_status.h"
 
 #include "report/number_set.h"
+#include "report/open_events.h"
 #include "report/profile_notes.h"
 #include "report/run_profile.h"
 #include "report/stacks.h"
@@ -29,21 +30,14 @@ static bool describe_process(struct profile *profile, const struct process *proc
     return true;
 }
 
-static bool read_events(struct profile *profile, const char *path) {
-    struct spool spool;
-    bool read = spool_open(&spool, path) && profile_from_spool(profile, &spool);
-    spool_close(&spool);
-    return read;
-}
-
 static bool read_process(struct profile *profile, const struct run_process *process) {
     char *const *paths = process->paths;
     if (has_finished(process) && *process->process.identity.run && process->process.wall_s > 0)
         return describe_process(profile, &process->process);
+    const char *events = paths[FILE_TRACE_SPOOL] ? paths[FILE_TRACE_SPOOL] : paths[FILE_GPU_SPOOL];
     bool read = paths[FILE_TIMER_SPOOL] || paths[FILE_PROFILE] ? run_read_process(profile, process)
-                : paths[FILE_TRACE_SPOOL] ? read_events(profile, paths[FILE_TRACE_SPOOL])
-                : paths[FILE_GPU_SPOOL]   ? read_events(profile, paths[FILE_GPU_SPOOL])
-                                          : describe_process(profile, &process->process);
+                : events ? profile_from_open_events(profile, events)
+                         : describe_process(profile, &process->process);
     for (size_t table = 0; read && table < PROFILE_TABLES; table++)
         rows_free(&profile->tables[table]);
     if (read && profile->processes.count == 1 && profile->processes.items->complete)
