@@ -9,7 +9,23 @@
 
 unsigned lapse_listening = LAPSE_LISTENING | LAPSE_LISTENING_TO_SECTIONS;
 
-const struct audience nobody;
+static void ignore_id(uint32_t id) {
+    (void)id;
+}
+
+static void ignore_name(const char *name) {
+    (void)name;
+}
+
+static void ignore(void) {}
+
+static void ignore_section(const char *name, uint32_t *id) {
+    (void)name, (void)id;
+}
+
+const struct audience nobody = {
+    .hot_count = 1,
+    .hot = {{ignore_id, ignore_id, ignore_name, ignore, 0, ignore_section, ignore_id}}};
 static const struct audience indirect;
 _Alignas(CACHE_LINE) struct hearing hearing = {.direct = &indirect, .present = &nobody};
 
@@ -47,10 +63,17 @@ void lapse_resume(void) {
     refresh_direct();
 }
 
+static bool needs_slow_path(const struct tool *tool) {
+    const lapse_callbacks *hooks = &tool->hooks;
+    return tool->shielded || (tool->wants_fences && hearing.fence) ||
+           (hooks->push_region_with && !hooks->push_profile_region) ||
+           (hooks->create_section_with && !hooks->create_profile_section);
+}
+
 static void choose_path(void) {
     const struct audience *path = hearing.present;
     EACH_TOOL (tool, hearing.present)
-        if (tool->shielded || (tool->wants_fences && hearing.fence))
+        if (needs_slow_path(tool))
             path = &indirect;
     __atomic_store_n(&unpaused, path, __ATOMIC_SEQ_CST);
     refresh_direct();
@@ -66,23 +89,21 @@ static bool hears_sections(const struct tool *tool) {
     return tool->hooks.start_profile_section || tool->hooks.stop_profile_section;
 }
 
-static void find_only_tool(struct audience *audience) {
-    const struct tool *only = NULL;
+static void collect_hot_hooks(struct audience *audience) {
+    const struct hot_hooks *none = nobody.hot;
     EACH_TOOL (tool, audience) {
-        if (!hears_sections(tool) && !tool->hooks.push_profile_region &&
-            !tool->hooks.push_region_with && !tool->hooks.pop_profile_region)
-            continue;
-        if (only)
-            return;
-        only = tool;
+#define HOT(hot, hook) .hot = tool->hooks.hook ? tool->hooks.hook : none->hot
+        struct hot_hooks hot = {
+            HOT(start, start_profile_section),   HOT(stop, stop_profile_section),
+            HOT(push, push_profile_region),      HOT(pop, pop_profile_region),
+            HOT(create, create_profile_section), HOT(destroy, destroy_profile_section)};
+        if (memcmp(&hot, none, sizeof hot) != 0) {
+            hot.lane = tool->lane;
+            audience->hot[audience->hot_count++] = hot;
+        }
     }
-    if (!only)
-        return;
-    audience->only_start = only->hooks.start_profile_section;
-    audience->only_stop = only->hooks.stop_profile_section;
-    audience->only_push = only->hooks.push_profile_region;
-    audience->only_pop = only->hooks.pop_profile_region;
-    audience->only_lane = only->lane;
+    if (!audience->hot_count)
+        audience->hot[audience->hot_count++] = *none;
 }
 
 /* Sets are used again, so a program that switches its callbacks at every step does not grow. */
@@ -94,7 +115,9 @@ static const struct audience *audience_of(struct tool *const lanes[LANES]) {
     for (const struct audience *known = newest; known; known = known->older)
         if (memcmp(known->in_lane, wanted.in_lane, sizeof wanted.in_lane) == 0)
             return known;
-    find_only_tool(&wanted);
+    for (size_t i = 0; i < wanted.count; i++)
+        wanted.backwards[i] = wanted.tools[wanted.count - 1 - i];
+    collect_hot_hooks(&wanted);
     struct audience *audience = malloc(sizeof *audience);
     if (!audience) {
         message_once("out of memory: the tools get no more events. Raise the memory limit");

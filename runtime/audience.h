@@ -22,29 +22,33 @@ struct tool {
     bool running; /* between init and finalize; read and written under host_lock */
 };
 
+/* The hooks that are called most. None is NULL: a missing one is replaced by a no-op. */
+struct hot_hooks {
+    lapse_hook_start_profile_section *start;
+    lapse_hook_stop_profile_section *stop;
+    lapse_hook_push_profile_region *push;
+    lapse_hook_pop_profile_region *pop;
+    size_t lane;
+    lapse_hook_create_profile_section *create;
+    lapse_hook_destroy_profile_section *destroy;
+};
+
 /* A set of tools. It never changes and is never freed, so its address stands for the set. */
 struct audience {
-    /* The hooks of the only tool that has any of them, for a tail call. Else NULL. */
-    lapse_hook_start_profile_section *only_start;
-    lapse_hook_stop_profile_section *only_stop;
-    lapse_hook_push_profile_region *only_push;
-    lapse_hook_pop_profile_region *only_pop;
-    unsigned only_lane;
+    /* Those of the tools that have any, or one entry of no-ops. For the direct path only. */
+    size_t hot_count;
+    struct hot_hooks hot[LANES];
     size_t count;
-    struct tool *tools[LANES];
+    struct tool *tools[LANES + 1], *backwards[LANES + 1]; /* each ends in NULL */
     struct tool *in_lane[LANES];
     const struct audience *older;
 };
 
-#define EACH_TOOL(tool, audience)                                                                  \
-    for (struct tool *const *tool##_at = (audience)->tools, *tool;                                 \
-         tool##_at < (audience)->tools + (audience)->count && ((tool) = *tool##_at, true);         \
-         tool##_at++)
-
+#define EACH_TOOL_IN(tool, list)                                                                   \
+    for (struct tool *const *tool##_at = (list), *tool; ((tool) = *tool##_at); tool##_at++)
+#define EACH_TOOL(tool, audience) EACH_TOOL_IN(tool, (audience)->tools)
 /* Ends go out in the reverse order of begins, so that one tool's span encloses the next one's. */
-#define EACH_TOOL_BACKWARDS(tool, audience)                                                        \
-    for (struct tool *const *tool##_at = (audience)->tools + (audience)->count, *tool;             \
-         tool##_at > (audience)->tools && ((tool) = *--tool##_at, true);)
+#define EACH_TOOL_BACKWARDS(tool, audience) EACH_TOOL_IN(tool, (audience)->backwards)
 
 extern HIDDEN const struct audience nobody;
 

@@ -15,31 +15,46 @@ static void add_open(struct slot *slot, int64_t count) {
     __atomic_fetch_add(&slot->open, count, __ATOMIC_RELAXED);
 }
 
-static void clear_tally(struct tally *tally) {
-    struct slot *slot = tally->open ? slot_find(tally->handle) : NULL;
-    if (slot)
-        add_open(slot, tally->open);
-    STORE(tally->open, 0);
-    STORE(tally->handle, 0);
-}
-
-void pairing_hand_over(struct thread *thread) {
-    for (size_t i = 0; i < TALLIES; i++)
-        clear_tally(&thread->tallies[i]);
-}
-
 static void release_dropped(struct thread *thread) {
     STORE(thread->dropped_count, thread->dropped_starts.count);
     lock_release(&thread->dropped_lock);
 }
 
-/* False if the start is heard and lies above no dropped one, or if memory ran out. */
+static void move_dropped_to_map(struct thread *thread, struct tally *tally) {
+    int saved_errno = errno;
+    uint64_t handle = tally->handle & ~SLOT_FREE;
+    lock_take(&thread->dropped_lock);
+    if (tally->dropped > tally->taken && slot_find(handle))
+        map_put(&thread->dropped_starts, handle, (uint64_t)(tally->dropped - tally->taken));
+    STORE(tally->dropped, 0);
+    STORE(tally->taken, 0);
+    release_dropped(thread);
+    errno = saved_errno;
+}
+
+/* Puts the tally's counts where they keep. */
+static void vacate(struct thread *thread, struct tally *tally) {
+    struct slot *slot = tally->open ? slot_find(tally->handle) : NULL;
+    if (slot)
+        add_open(slot, tally->open);
+    STORE(tally->open, 0);
+    if (tally->dropped)
+        move_dropped_to_map(thread, tally);
+    STORE(tally->handle, 0);
+}
+
+void pairing_hand_over(struct thread *thread) {
+    for (size_t i = 0; i < TALLIES; i++)
+        vacate(thread, &thread->tallies[i]);
+}
+
+/* False if the map has no dropped start for this one to lie on, or if memory ran out. */
 static bool push_start(struct thread *thread, uint64_t handle, bool paused) {
     int saved_errno = errno;
     lock_take(&thread->dropped_lock);
     struct map *starts = &thread->dropped_starts;
     uint64_t depth = map_get(starts, handle) + 1;
-    bool pushed = (paused || depth > 1) && map_put(starts, handle, depth) &&
+    bool pushed = depth > 1 && map_put(starts, handle, depth) &&
                   (paused || map_put(starts, heard_key(handle, depth), 1));
     release_dropped(thread);
     errno = saved_errno;
@@ -74,19 +89,25 @@ bool pairing_start(struct thread *thread, struct slot *slot, uint64_t handle, bo
     if (lock_is_mine(&thread->dropped_lock))
         return false;
     struct tally *tally = tally_for(thread, handle);
-    if ((paused || LOAD(thread->dropped_count)) && push_start(thread, handle, paused)) {
-        if (tally->handle == handle)
-            clear_tally(tally);
-        if (!paused)
-            add_open(slot, 1);
-        return !paused;
+    uint64_t wanted = paused ? handle | SLOT_FREE : handle;
+    if (tally->handle != wanted) {
+        vacate(thread, tally);
+        if (LOAD(thread->dropped_count) && push_start(thread, handle, paused)) {
+            if (!paused)
+                add_open(slot, 1);
+            return !paused;
+        }
+        STORE(tally->handle, wanted);
     }
-    if (tally->handle != handle) {
-        clear_tally(tally);
-        STORE(tally->handle, handle);
-    }
-    STORE(tally->open, tally->open + 1);
-    return true;
+    if (paused)
+        STORE(tally->dropped, tally->dropped + 1);
+    else
+        STORE(tally->open, tally->open + 1);
+    return !paused;
+}
+
+static bool holds_dropped(const struct tally *tally, uint64_t handle) {
+    return LOAD(tally->handle) == (handle | SLOT_FREE) && LOAD(tally->dropped) > LOAD(tally->taken);
 }
 
 static bool take_heard_start(struct slot *slot, uint64_t handle) {
@@ -105,11 +126,16 @@ static bool take_heard_start(struct slot *slot, uint64_t handle) {
 static bool take_dropped_start(uint64_t handle) {
     bool taken = false;
     for (struct thread *other = thread_newest(); other && !taken; other = other->older) {
-        if (!LOAD(other->dropped_count))
+        struct tally *tally = tally_for(other, handle);
+        if (!holds_dropped(tally, handle) && !LOAD(other->dropped_count))
             continue;
         /* Under host_lock, a fork cannot find the other thread's lock taken. */
         struct hold hold = hold_begin();
-        taken = pop_start(other, handle) != POPPED_NOTHING;
+        lock_take(&other->dropped_lock);
+        taken = holds_dropped(tally, handle);
+        STORE(tally->taken, tally->taken + taken);
+        lock_release(&other->dropped_lock);
+        taken = taken || pop_start(other, handle) != POPPED_NOTHING;
         hold_end(hold);
     }
     return taken;
@@ -120,6 +146,11 @@ bool pairing_stop(struct thread *thread, struct slot *slot, uint64_t handle) {
         return false;
     if (pairing_stop_quickly(thread, handle))
         return true;
+    struct tally *tally = tally_for(thread, handle);
+    if (holds_dropped(tally, handle)) {
+        STORE(tally->dropped, tally->dropped - 1);
+        return false;
+    }
     enum popped own = pop_start(thread, handle);
     if (own == POPPED_DROPPED)
         return false;

@@ -2,7 +2,9 @@
  * latest start, else with one on another thread, where those that the tools heard come first.
  *
  * Heard starts are only counted: in the thread's tally for the section or, when another section
- * needs that tally, in the slot. Dropped starts are kept in order in the thread's map. */
+ * needs that tally, in the slot. Dropped starts are counted in the tally too, which then bears the
+ * handle with SLOT_FREE so that the quick functions miss it. They move to the thread's map, which
+ * keeps their order, when a heard start comes on top of them or the tally is needed. */
 #ifndef LAPSE_PAIRING_H
 #define LAPSE_PAIRING_H
 
@@ -16,7 +18,7 @@ ALWAYS_INLINE struct tally *tally_for(struct thread *thread, uint64_t handle) {
 ALWAYS_INLINE bool pairing_start_quickly(struct thread *thread, uint64_t handle) {
     struct tally *tally = tally_for(thread, handle);
     if (UNLIKELY(tally->handle != handle)) {
-        if (tally->open || LOAD(thread->dropped_count))
+        if (tally->open || tally->dropped || LOAD(thread->dropped_count))
             return false;
         STORE(tally->handle, handle);
     }

@@ -52,18 +52,21 @@ ALWAYS_INLINE struct run *direct_run(const struct audience *audience) {
     return LIKELY(thread && thread->regions.top.audience == audience) ? &thread->regions.top : NULL;
 }
 
-static NOINLINE void push_directly(const struct audience *audience, const char *name) {
-    EACH_TOOL (tool, audience) {
-        if (LIKELY(tool->hooks.push_profile_region))
-            tool->hooks.push_profile_region(name);
-        else
-            call_push(tool, name, NULL, NULL);
-    }
+/* In these, the last call is a tail call. */
+static NOINLINE void push_several(const struct audience *audience, const char *name) {
+    const struct hot_hooks *hooks = audience->hot;
+    do
+        hooks->push(name);
+    while (++hooks < &audience->hot[audience->hot_count - 1]);
+    hooks->push(name);
 }
 
-static NOINLINE void pop_directly(const struct audience *audience) {
-    EACH_TOOL_BACKWARDS (tool, audience)
-        call_end_hook(tool, SPAN_REGION, 0);
+static NOINLINE void pop_several(const struct audience *audience) {
+    const struct hot_hooks *hooks = &audience->hot[audience->hot_count - 1];
+    do
+        hooks->pop();
+    while (--hooks > audience->hot);
+    hooks->pop();
 }
 
 void lapse_region_push(const char *name) {
@@ -74,10 +77,10 @@ void lapse_region_push(const char *name) {
         return;
     }
     STORE(run->count, run->count + 1);
-    if (LIKELY(audience->only_push))
-        audience->only_push(name);
+    if (LIKELY(audience->hot_count == 1))
+        audience->hot[0].push(name);
     else
-        push_directly(audience, name);
+        push_several(audience, name);
 }
 
 void lapse_region_pop(void) {
@@ -88,10 +91,10 @@ void lapse_region_pop(void) {
         return;
     }
     STORE(run->count, run->count - 1);
-    if (LIKELY(audience->only_pop))
-        audience->only_pop();
+    if (LIKELY(audience->hot_count == 1))
+        audience->hot[0].pop();
     else
-        pop_directly(audience);
+        pop_several(audience);
 }
 
 void lapse_region_push_with(const char *name, const lapse_attributes *attributes) {

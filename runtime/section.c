@@ -1,6 +1,6 @@
-/* Sections and ranges. */
-#include "copy.h"
-#include "guest.h"
+/* Sections in every case, and ranges. section_direct.c has the usual case. */
+#include "section.h"
+
 #include "host.h"
 #include "pairing.h"
 #include "shield.h"
@@ -29,10 +29,6 @@ ALWAYS_INLINE void tell_create(const struct tool *tool, struct slot *slot, int k
     STORE(slot->ids[tool->lane], id);
 }
 
-ALWAYS_INLINE uint32_t id_in(const struct slot *slot, unsigned lane) {
-    return (uint32_t)LOAD(slot->ids[lane]);
-}
-
 static COLD bool grow_text(struct slot *slot, size_t size) {
     int saved_errno = errno;
     char *text = realloc(slot->long_text, size);
@@ -44,8 +40,8 @@ static COLD bool grow_text(struct slot *slot, size_t size) {
     return text != NULL;
 }
 
-static NOINLINE void keep_long_description(struct slot *slot, const char *name, size_t name_size,
-                                           const char *file) {
+void section_keep_long_description(struct slot *slot, const char *name, size_t name_size,
+                                   const char *file) {
     size_t file_size = file ? strlen(file) + 1 : 0;
     size_t size = name_size + file_size;
     char *text = slot->short_text;
@@ -59,21 +55,6 @@ static NOINLINE void keep_long_description(struct slot *slot, const char *name, 
     slot->name = memcpy(text, name, name_size);
     if (file)
         slot->file = memcpy(text + name_size, file, file_size);
-}
-
-ALWAYS_INLINE void keep_description(struct slot *slot, const char *name,
-                                    const lapse_attributes *attributes) {
-    size_t name_size = strlen(name) + 1;
-    slot->has_attributes = attributes != NULL;
-    if (LIKELY(!attributes && name_size <= sizeof slot->short_text)) {
-        copy_terminated(slot->short_text, name, name_size - 1);
-        slot->name = slot->short_text;
-        return;
-    }
-    slot->category = attributes ? attributes->category : 0;
-    slot->line = attributes ? attributes->line : 0;
-    slot->file = NULL;
-    keep_long_description(slot, name, name_size, attributes ? attributes->file : NULL);
 }
 
 /* Callbacks that replace others take over their ids, unless they choose ids in another way. */
@@ -104,14 +85,14 @@ static const struct audience *catch_up(struct slot *slot, uint64_t handle) {
     return audience;
 }
 
-ALWAYS_INLINE lapse_section *create(const char *name, const lapse_attributes *attributes) {
+lapse_section *section_create_slowly(const char *name, const lapse_attributes *attributes) {
     struct thread *thread = thread_self();
     host_ensure_started();
     struct slot *slot = LIKELY(thread) ? slot_take(thread) : NULL;
     if (UNLIKELY(!slot))
         return NULL;
     name = name_or_unnamed(name);
-    keep_description(slot, name, attributes);
+    section_keep_description(slot, name, attributes);
     STORE(slot->open, 0);
     const struct audience *audience = lock_is_mine(&host_lock) ? &nobody : audience_present();
     uint64_t handle = slot_open(slot, SLOT_SECTION, audience);
@@ -120,17 +101,12 @@ ALWAYS_INLINE lapse_section *create(const char *name, const lapse_attributes *at
     return (lapse_section *)handle;
 }
 
-lapse_section *lapse_section_create(const char *name) {
-    return create(name, NULL);
-}
-
 lapse_section *lapse_section_create_with(const char *name, const lapse_attributes *attributes) {
     lapse_attributes whole;
-    return create(name, whole_attributes(attributes, &whole));
+    return section_create_slowly(name, whole_attributes(attributes, &whole));
 }
 
-void lapse_section_destroy(lapse_section *section) {
-    uint64_t handle = (uint64_t)section;
+void section_destroy_slowly(uint64_t handle) {
     struct slot *slot = slot_close(handle, SLOT_SECTION, SLOT_SECTION);
     if (UNLIKELY(!slot))
         return;
@@ -145,12 +121,12 @@ void lapse_section_destroy(lapse_section *section) {
     slot_give_back(thread, slot);
 }
 
-static NOINLINE void tell_start(const struct audience *audience, const struct slot *slot) {
+static void tell_start(const struct audience *audience, const struct slot *slot) {
     EACH_TOOL (tool, audience)
         TELL(tool, start_profile_section, (id_in(slot, tool->lane)));
 }
 
-static NOINLINE void tell_stop(const struct audience *audience, const struct slot *slot) {
+static void tell_stop(const struct audience *audience, const struct slot *slot) {
     EACH_TOOL_BACKWARDS (tool, audience)
         TELL(tool, stop_profile_section, (id_in(slot, tool->lane)));
 }
@@ -162,53 +138,18 @@ static struct slot *find_or_warn(uint64_t handle) {
     return slot;
 }
 
-static NOINLINE void start_slowly(uint64_t handle) {
+void section_start_slowly(uint64_t handle) {
     struct thread *thread = host_enter();
     struct slot *slot = thread ? find_or_warn(handle) : NULL;
     if (slot && pairing_start(thread, slot, handle, LOAD(hearing.pauses) > 0))
         tell_start(catch_up(slot, handle), slot);
 }
 
-static NOINLINE void stop_slowly(uint64_t handle) {
+void section_stop_slowly(uint64_t handle) {
     struct thread *thread = host_enter();
     struct slot *slot = thread ? find_or_warn(handle) : NULL;
     if (slot && pairing_stop(thread, slot, handle))
         tell_stop(catch_up(slot, handle), slot);
-}
-
-/* A slot that was never used has no audience, so the NULL handle fails this test too. */
-ALWAYS_INLINE bool is_direct(const struct slot *slot, uint64_t handle,
-                             const struct audience *audience) {
-    return LIKELY(slot) && LIKELY(LOAD_ACQUIRE(slot->handle) == handle) &&
-           LIKELY(LOAD_ACQUIRE(slot->audience) == audience);
-}
-
-void lapse_section_start(lapse_section *section) {
-    uint64_t handle = (uint64_t)section;
-    const struct audience *audience = LOAD_ACQUIRE(hearing.direct);
-    struct thread *thread = thread_cached();
-    const struct slot *slot = slot_at(handle);
-    if (UNLIKELY(!thread || !is_direct(slot, handle, audience) ||
-                 !pairing_start_quickly(thread, handle)))
-        start_slowly(handle);
-    else if (LIKELY(audience->only_start))
-        audience->only_start(id_in(slot, audience->only_lane));
-    else
-        tell_start(audience, slot);
-}
-
-void lapse_section_stop(lapse_section *section) {
-    uint64_t handle = (uint64_t)section;
-    const struct audience *audience = LOAD_ACQUIRE(hearing.direct);
-    struct thread *thread = thread_cached();
-    const struct slot *slot = slot_at(handle);
-    if (UNLIKELY(!thread || !is_direct(slot, handle, audience) ||
-                 !pairing_stop_quickly(thread, handle)))
-        stop_slowly(handle);
-    else if (LIKELY(audience->only_stop))
-        audience->only_stop(id_in(slot, audience->only_lane));
-    else
-        tell_stop(audience, slot);
 }
 
 lapse_range lapse_range_begin_with(const char *name, const lapse_attributes *attributes) {
@@ -242,17 +183,4 @@ void lapse_range_end(lapse_range range) {
         TELL(tool, destroy_profile_section, (id_in(slot, tool->lane)));
     }
     slot_give_back(thread_self(), slot);
-}
-
-/* Complemented, so that the 0 of an id that was never set stands for no section. */
-uint32_t lapse_guest_section_id(lapse_section *section) {
-    return section ? ~slot_short_id((uint64_t)section) : 0;
-}
-
-lapse_section *lapse_guest_section(uint32_t id) {
-    const struct slot *slot = slot_at(~id);
-    uint64_t handle = slot ? LOAD_ACQUIRE(slot->handle) : 0;
-    bool live = handle && !(handle & SLOT_FREE) && slot_short_id(handle) == ~id &&
-                LOAD(slot->kind) == SLOT_SECTION;
-    return (lapse_section *)(live ? handle : 1);
 }

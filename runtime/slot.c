@@ -1,5 +1,6 @@
 #include "slot.h"
 
+#include "guest.h"
 #include "support/message.h"
 
 #include <sys/mman.h>
@@ -67,4 +68,17 @@ void slot_share_surplus(struct thread *thread) {
     thread->free_slots = NULL;
     thread->free_slot_count = 0;
     hold_end(hold);
+}
+
+/* Complemented, so that the 0 of an id that was never set stands for no section. */
+uint32_t lapse_guest_section_id(lapse_section *section) {
+    return section ? ~slot_short_id((uint64_t)section) : 0;
+}
+
+lapse_section *lapse_guest_section(uint32_t id) {
+    const struct slot *slot = slot_at(~id);
+    uint64_t handle = slot ? LOAD_ACQUIRE(slot->handle) : 0;
+    bool live = handle && !(handle & SLOT_FREE) && slot_short_id(handle) == ~id &&
+                LOAD(slot->kind) == SLOT_SECTION;
+    return (lapse_section *)(live ? handle : 1);
 }

@@ -63,15 +63,13 @@ ALWAYS_INLINE uint32_t slot_short_id(uint64_t handle) {
 /* Says, once, that a handle other than 0 is stale. */
 COLD void slot_warn_stale(uint64_t handle);
 
-/* Makes the handle stale. Of threads that race to do so, one gets the slot and must give it back.
- */
+/* Makes the handle stale and returns its slot, to be given back. NULL if it was stale already. */
 ALWAYS_INLINE struct slot *slot_close(uint64_t handle, int first_kind, int last_kind) {
     struct slot *slot = slot_find(handle);
-    uint64_t expected = handle;
-    if (LIKELY(slot && LOAD(slot->kind) >= first_kind && LOAD(slot->kind) <= last_kind &&
-               __atomic_compare_exchange_n(&slot->handle, &expected, handle | SLOT_FREE, false,
-                                           __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)))
+    if (LIKELY(slot && LOAD(slot->kind) >= first_kind && LOAD(slot->kind) <= last_kind)) {
+        STORE(slot->handle, handle | SLOT_FREE);
         return slot;
+    }
     slot_warn_stale(handle);
     return NULL;
 }

@@ -9,13 +9,15 @@
 
 enum {
     THREAD_CACHE_BITS = 12,
-    TALLIES = 128
+    TALLIES = 64
 };
 
-/* How many starts of one section this thread has passed on and not stopped. See pairing.h. */
+/* This thread's open starts of one section. See pairing.h. */
 struct tally {
     uint64_t handle;
-    int64_t open;
+    int64_t open;    /* that the tools heard */
+    int64_t dropped; /* that a pause dropped, those in `taken` included */
+    int64_t taken;   /* that other threads have stopped; written under dropped_lock */
 };
 
 /* Never unmapped: the next thread takes it over. */

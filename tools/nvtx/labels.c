@@ -91,11 +91,15 @@ static const struct label *intern_with_place(const char *name, const char *file)
     return label;
 }
 
-nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes) {
+nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes,
+                                const char **text) {
     name = name ? name : "";
     const struct label *label = attributes && attributes->file && *attributes->file
                                     ? intern_with_place(name, attributes->file)
                                     : intern(name);
+    const char *words = label ? label->text : "(other)";
+    if (text)
+        *text = words;
     nvtxEventAttributes_t event = {.version = NVTX_VERSION,
                                    .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
                                    .category = attributes ? attributes->category : 0};
@@ -104,7 +108,7 @@ nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attrib
         event.message.registered = label->registered;
     } else {
         event.messageType = NVTX_MESSAGE_TYPE_ASCII;
-        event.message.ascii = label ? label->text : "(other)";
+        event.message.ascii = words;
     }
     event.color = event.category < COUNT_OF(colours) ? LOAD(colours[event.category]) : 0;
     event.colorType = event.color ? NVTX_COLOR_ARGB : NVTX_COLOR_UNKNOWN;

@@ -7,8 +7,10 @@
 
 /* NULL is the default domain. The first call reads LAPSE_NVTX_DOMAIN. */
 nvtxDomainHandle_t label_domain(void);
-/* `attributes` may be NULL. The result points to nothing that the caller owns. */
-nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes);
+/* `attributes` may be NULL. The result points to nothing that the caller owns. Unless `text` is
+ * NULL, it gets the label in words, which last as long as the process. */
+nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes,
+                                const char **text);
 void label_define_category(uint32_t category, const char *name, uint32_t argb);
 
 /* Held over a fork. */

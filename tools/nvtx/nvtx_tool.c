@@ -63,7 +63,7 @@ static void push_label(nvtxEventAttributes_t label) {
 }
 
 static void push(const char *name, const lapse_attributes *attributes) {
-    IF_ACTIVE(push_label(label_for(name, attributes)));
+    IF_ACTIVE(push_label(label_for(name, attributes, NULL)));
 }
 
 static void pop_if_open(void) {
@@ -208,7 +208,7 @@ LAPSE_HOOK(begin_deep_copy)
     IF_ACTIVE({
         char name[2 * sizeof to_space.name + sizeof "copy  to "];
         snprintf(name, sizeof name, "copy %.63s to %.63s", from_space.name, to_space.name);
-        nvtxEventAttributes_t label = label_for(name, NULL);
+        nvtxEventAttributes_t label = label_for(name, NULL, NULL);
         label.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
         label.payload.ullValue = bytes;
         push_label(label);
@@ -221,7 +221,7 @@ LAPSE_HOOK(end_deep_copy)(void) {
 
 static void push_lap(int64_t iteration) {
     IF_ACTIVE({
-        nvtxEventAttributes_t label = label_for(LAPSE_LAP_NAME, NULL);
+        nvtxEventAttributes_t label = label_for(LAPSE_LAP_NAME, NULL, NULL);
         label.payloadType = NVTX_PAYLOAD_TYPE_INT64;
         label.payload.llValue = iteration;
         push_label(label);
@@ -251,7 +251,7 @@ LAPSE_HOOK(destroy_profile_section)(uint32_t id) {
 
 static void mark(const char *name, const lapse_attributes *attributes) {
     IF_ACTIVE({
-        nvtxEventAttributes_t label = label_for(name, attributes);
+        nvtxEventAttributes_t label = label_for(name, attributes, NULL);
         nvtxDomainMarkEx(label_domain(), &label);
     });
 }
@@ -264,7 +264,7 @@ static void counter(const char *name, double value) {
     /* In memory: a thread's first use of `self` may clobber vector registers before glibc 2.40. */
     volatile double kept = value;
     IF_ACTIVE({
-        nvtxEventAttributes_t label = label_for(name, NULL);
+        nvtxEventAttributes_t label = label_for(name, NULL, NULL);
         label.payloadType = NVTX_PAYLOAD_TYPE_DOUBLE;
         label.payload.dValue = kept;
         nvtxDomainMarkEx(label_domain(), &label);

@@ -25,6 +25,7 @@ struct section {
     uint32_t id;
     bool live;
     nvtxEventAttributes_t label;
+    const char *name;
     VECTOR(struct open_range) open;
     struct section *next_free;
 };
@@ -67,7 +68,7 @@ static struct section *take_free(void) {
 }
 
 uint32_t section_create(const char *name, const lapse_attributes *attributes) {
-    nvtxEventAttributes_t label = label_for(name, attributes);
+    nvtxEventAttributes_t label = label_for(name, attributes, &name);
     sections_lock();
     struct section *section = take_free();
     sections_unlock();
@@ -82,6 +83,7 @@ uint32_t section_create(const char *name, const lapse_attributes *attributes) {
     uint32_t id = section->id;
     section->live = true;
     section->label = label;
+    section->name = name;
     pthread_mutex_unlock(&section->lock);
     return id;
 }
@@ -95,8 +97,8 @@ static struct section *find_and_lock(uint32_t id) {
             return section;
         pthread_mutex_unlock(&section->lock);
     }
-    message_once("a section id that was never created, or was destroyed, is ignored. Check the "
-                 "section's lifetime");
+    message_once("a section that was never created, or is destroyed, was used; the call is "
+                 "ignored. Check the section's lifetime");
     return NULL;
 }
 
@@ -127,8 +129,10 @@ void section_stop(uint32_t id) {
     if (section->open.count)
         end_range(section, at ? at - 1 : 0);
     else
-        message_once("a section was stopped with no start open; it is counted and ignored. Check "
-                     "that each stop has its start");
+        message_once(
+            "section \"%.80s\" was stopped with no start; such stops are counted and ignored. "
+            "Check that each stop has its start",
+            section->name);
     pthread_mutex_unlock(&section->lock);
 }
 
