@@ -44,5 +44,7 @@ function(lapse_add_tool name)
   lapse_configure(${name})
   set_target_properties(${name} PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lapse)
+  # Kokkos loads its tool globally, and that tool's hooks must not stand in for another's own.
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
   install(TARGETS ${name} LIBRARY DESTINATION lib/lapse)
 endfunction()
