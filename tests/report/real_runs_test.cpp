@@ -10,8 +10,10 @@ using testing::Not;
 
 namespace {
 
+// A mapped spool is up to date at once, so no test has to wait for it.
 Environment rank_of(int rank, int ranks) {
     return {{"KOKKOS_TOOLS_LIBS", "timer"},
+            {"LAPSE_SPOOL", "map"},
             {"PMIX_NAMESPACE", "job"},
             {"OMPI_COMM_WORLD_RANK", std::to_string(rank)},
             {"OMPI_COMM_WORLD_SIZE", std::to_string(ranks)}};
@@ -67,7 +69,7 @@ TEST(RealRun, TwoRunsInOneFolderStayApartAndCanBeCompared) {
 TEST_P(HungJob, ShowsItsStacksAliveAndDead) {
     Sandbox box;
     Child child = box.start({test_program("report_job"), "2", "1", "hang"},
-                            {{"KOKKOS_TOOLS_LIBS", GetParam()}});
+                            {{"KOKKOS_TOOLS_LIBS", GetParam()}, {"LAPSE_SPOOL", "map"}});
     child.await_output("hung");
     auto stacks =
         AllOf(ContainsRegex("Open on thread 1 [^\n]*\n[^\n]*  step\n[^\n]*    lap[^\n]*\n"
