@@ -50,14 +50,22 @@ static void read_kind(const cJSON *object, enum name_kind *kind) {
     }
 }
 
+/* In place of strtoull, for speed: bins are most of a profile's numbers. */
+static uint64_t take_digits(const char **at) {
+    uint64_t number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number * 10 + (uint64_t)(**at - '0');
+    return number;
+}
+
 static const char *read_bins(struct row *row, const cJSON *bins) {
     if (!cJSON_IsString(bins))
         return "bins";
-    for (char *at = bins->valuestring; *at;) {
-        uint64_t nanoseconds = strtoull(at, &at, 10);
-        if (*at != ':')
+    for (const char *at = bins->valuestring; *at; at += *at == ' ') {
+        uint64_t nanoseconds = take_digits(&at);
+        if (*at++ != ':')
             return "bins";
-        if (!row_add_bin(row, (double)nanoseconds, strtoull(at + 1, &at, 10)))
+        if (!row_add_bin(row, (double)nanoseconds, take_digits(&at)))
             return no_memory;
     }
     return NULL;

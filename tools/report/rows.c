@@ -124,16 +124,21 @@ static uint64_t bin_length(double nanoseconds) {
     return shift ? (whole + (UINT64_C(1) << (shift - 1))) >> shift << shift : whole;
 }
 
+/* Where a bin of this length is, or belongs. Bins mostly come in rising order. */
+static size_t place_of_bin(const struct row *row, uint64_t length) {
+    size_t end = row->bins.count;
+    if (!end || row->bins.items[end - 1].nanoseconds < length)
+        return end;
+    size_t at = 0;
+    /* Written so that it compiles to no branch on the comparison. */
+    for (size_t span = end; span > 1; span -= span / 2)
+        at += row->bins.items[at + span / 2 - 1].nanoseconds < length ? span / 2 : 0;
+    return at;
+}
+
 bool row_add_bin(struct row *row, double nanoseconds, uint64_t count) {
     uint64_t length = bin_length(nanoseconds);
-    size_t at = 0;
-    for (size_t end = row->bins.count; at < end;) {
-        size_t middle = (at + end) / 2;
-        if (row->bins.items[middle].nanoseconds < length)
-            at = middle + 1;
-        else
-            end = middle;
-    }
+    size_t at = place_of_bin(row, length);
     if (at == row->bins.count || row->bins.items[at].nanoseconds != length) {
         if (!VECTOR_EXTEND(row->bins, row->bins.count + 1))
             return false;
