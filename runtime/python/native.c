@@ -5,6 +5,11 @@
 #include <lapse/lapse.h>
 #include <stdbool.h>
 
+/* Not Py_RETURN_NONE: from 3.12 on it adds no reference, which older interpreters need. */
+static PyObject *none(void) {
+    return Py_NewRef(Py_None);
+}
+
 /* A str as UTF-8. */
 struct text {
     const char *utf8;
@@ -48,12 +53,12 @@ static bool parse_event(PyObject *arguments, PyObject *keywords, struct text *na
 
 static PyObject *range_push(PyObject *Py_UNUSED(module), PyObject *object) {
     if (!LAPSE_IS_LISTENING(LAPSE_LISTENING) && PyUnicode_CheckExact(object))
-        Py_RETURN_NONE;
+        return none();
     TEXT(name);
     if (!to_text(object, &name))
         return NULL;
     lapse_region_push(name.utf8);
-    Py_RETURN_NONE;
+    return none();
 }
 
 KEYWORD_FUNCTION(range_push_with) {
@@ -62,7 +67,7 @@ KEYWORD_FUNCTION(range_push_with) {
     if (!parse_event(arguments, keywords, &name, &attributes))
         return NULL;
     lapse_region_push_with(name.utf8, &attributes);
-    Py_RETURN_NONE;
+    return none();
 }
 
 /* METH_FASTCALL, because the interpreter has a short path for it and none for METH_NOARGS. */
@@ -71,7 +76,7 @@ static PyObject *range_pop(PyObject *Py_UNUSED(module), PyObject *const *Py_UNUS
     if (count)
         return PyErr_Format(PyExc_TypeError, "range_pop() takes no arguments");
     lapse_region_pop();
-    Py_RETURN_NONE;
+    return none();
 }
 
 static PyObject *range_depth(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -83,7 +88,7 @@ FUNCTION(lap_push) {
     if (!PyArg_ParseTuple(arguments, "L", &iteration))
         return NULL;
     lapse_lap_push(iteration);
-    Py_RETURN_NONE;
+    return none();
 }
 
 KEYWORD_FUNCTION(range_begin) {
@@ -99,7 +104,7 @@ FUNCTION(range_end) {
     if (!PyArg_ParseTuple(arguments, "K", &range))
         return NULL;
     lapse_range_end(range);
-    Py_RETURN_NONE;
+    return none();
 }
 
 KEYWORD_FUNCTION(mark) {
@@ -108,7 +113,7 @@ KEYWORD_FUNCTION(mark) {
     if (!parse_event(arguments, keywords, &name, &attributes))
         return NULL;
     lapse_mark_with(name.utf8, &attributes);
-    Py_RETURN_NONE;
+    return none();
 }
 
 static PyObject *send_number(PyObject *arguments, void (*send)(const char *, double)) {
@@ -117,7 +122,7 @@ static PyObject *send_number(PyObject *arguments, void (*send)(const char *, dou
     if (!PyArg_ParseTuple(arguments, "O&d", to_text, &name, &value))
         return NULL;
     send(name.utf8, value);
-    Py_RETURN_NONE;
+    return none();
 }
 
 FUNCTION(counter) {
@@ -134,7 +139,7 @@ FUNCTION(metadata) {
     if (!PyArg_ParseTuple(arguments, "O&O&", to_text, &key, to_text, &value))
         return NULL;
     lapse_metadata(key.utf8, value.utf8);
-    Py_RETURN_NONE;
+    return none();
 }
 
 FUNCTION(thread_name) {
@@ -142,7 +147,7 @@ FUNCTION(thread_name) {
     if (!PyArg_ParseTuple(arguments, "O&", to_text, &name))
         return NULL;
     lapse_thread_name(name.utf8);
-    Py_RETURN_NONE;
+    return none();
 }
 
 FUNCTION(category) {
@@ -159,7 +164,7 @@ FUNCTION(query) {
         return NULL;
     lapse_figures figures = {.size = sizeof figures};
     if (!lapse_query(name.utf8, &figures))
-        Py_RETURN_NONE;
+        return none();
     return Py_BuildValue("KKdddddd", (unsigned long long)figures.calls,
                          (unsigned long long)figures.unfinished, figures.total_s, figures.mean_s,
                          figures.min_s, figures.max_s, figures.median_s, figures.p99_s);
@@ -171,7 +176,7 @@ FUNCTION(query) {
         PyThreadState *state = PyEval_SaveThread();                                                \
         lapse_##name();                                                                            \
         PyEval_RestoreThread(state);                                                               \
-        Py_RETURN_NONE;                                                                            \
+        return none();                                                                            \
     }
 CONTROL(pause)
 CONTROL(resume)
@@ -198,12 +203,12 @@ static int section_init(PyObject *self, PyObject *arguments, PyObject *keywords)
 
 static PyObject *section_start(PyObject *self, PyObject *Py_UNUSED(nothing)) {
     lapse_section_start(((struct section *)self)->handle);
-    Py_RETURN_NONE;
+    return none();
 }
 
 static PyObject *section_stop(PyObject *self, PyObject *Py_UNUSED(ignored)) {
     lapse_section_stop(((struct section *)self)->handle);
-    Py_RETURN_NONE;
+    return none();
 }
 
 static PyObject *section_enter(PyObject *self, PyObject *Py_UNUSED(nothing)) {
