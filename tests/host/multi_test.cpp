@@ -1,0 +1,54 @@
+#include "host/script.hpp"
+
+namespace {
+
+Outcome under_multi(const std::string &tools, Environment environment = {}, Words arguments = {}) {
+    environment["KOKKOS_TOOLS_LIBS"] = tool_path("multi") + ";" + tools;
+    arguments.insert(arguments.begin(), {test_program("host_every_hook"), tool_path("multi")});
+    Outcome outcome = Sandbox().run(arguments, environment);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome;
+}
+
+} // namespace
+
+TEST(MultiTool, EveryHookReachesEachToolOnce) {
+    Outcome outcome = under_multi(echo("a") + ";" + echo("safe"), {{"ECHO_FENCES", "0"}});
+    EXPECT_EQ(said(outcome, "a"),
+              "init 1 20211015 0 -; settings 1 1; interface 1 fence; args host_every_hook; "
+              "[fencing 0]; metadata key=value; mark mark; push region; for for 0 0; "
+              "end_for 1000000000000001; reduce reduce 0 0; end_reduce 1000000000000002; "
+              "scan scan 0 0; end_scan 1000000000000003; fence fence 0 0; "
+              "end_fence 1000000000000004; pop; allocate " +
+                  std::string(63, 'x') +
+                  " view 1 8; copy Host to 1 Host from 1 8; end_copy; modify dual 1 0; "
+                  "sync dual 1 1; deallocate Host view 1 8; create first; start 101; stop 101; "
+                  "destroy 101; create second; start 102; stop 102; destroy 102; finalize; "
+                  "[finalized]");
+    // One more each for its attach, and for the fence that comes after its init.
+    EXPECT_EQ(occurrences(outcome.out, "safe: "), occurrences(outcome.out, "\na: ") + 1 + 2);
+    expect_one_message(outcome, "destroyed");
+}
+
+TEST(MultiTool, KokkosFencesOnlyForToolsThatWantIt) {
+    Outcome outcome = under_multi(echo("a"));
+    EXPECT_THAT(heard(outcome, "a"), HasSubstr("[fence 0]; for for 0 0; [fence 0]; end_for"));
+    EXPECT_THAT(outcome.out, Not(HasSubstr("Tool Requested Fence")));
+}
+
+TEST(MultiTool, ArgumentsArriveOnce) {
+    EXPECT_EQ(
+        occurrences(under_multi(echo("a"), {}, {"x", "y"}).out, "args host_every_hook [x] [y]"), 1);
+}
+
+TEST(MultiTool, WithNothingAfterItItSaysSo) {
+    expect_one_message(under_multi(""), "no tools to run");
+}
+
+TEST(MultiTool, UnderLiblapseItStepsAside) {
+    for (const std::string &multi : {tool_path("multi"), std::string("multi")}) {
+        Outcome outcome = play("push:r pop", multi + ";" + echo("a"));
+        EXPECT_EQ(heard(outcome, "a"), "push r; pop");
+        EXPECT_EQ(outcome.err, "");
+    }
+}
