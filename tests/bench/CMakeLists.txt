@@ -1,0 +1,47 @@
+# Sanitized and cross builds look for no Python, and their speed would mean nothing.
+if(NOT Python3_Interpreter_FOUND)
+  return()
+endif()
+
+configure_file(lapse_bench.in lapse_bench @ONLY
+               FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+add_custom_target(lapse_bench ALL)
+foreach(target lapse_cli timer_tool trace_tool nvtx_tool multi_tool lapse_python)
+  if(TARGET ${target})
+    add_dependencies(lapse_bench ${target})
+  endif()
+endforeach()
+
+# Shared, for Python and for outside programs.
+add_library(bench_sampler SHARED sampler.c)
+target_include_directories(bench_sampler PUBLIC
+  ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/tools)
+lapse_add_test_module(bench_empty_tool empty_tool.c)
+add_dependencies(lapse_bench bench_empty_tool)
+
+function(add_bench_program name source)
+  lapse_add_test_program(${name} ${source})
+  target_link_libraries(${name} PRIVATE bench_sampler ${ARGN})
+  add_dependencies(lapse_bench ${name})
+endfunction()
+
+add_bench_program(bench_timed timed.c)
+add_bench_program(bench_c calls.c lapse::lapse Threads::Threads)
+add_bench_program(bench_disabled calls.c lapse::headers Threads::Threads)
+target_compile_definitions(bench_disabled PRIVATE LAPSE_DISABLE)
+add_bench_program(bench_cpp calls.cpp lapse::lapse)
+if(TARGET lapse_fortran)
+  add_bench_program(bench_fortran calls.f90 lapse::fortran)
+endif()
+
+find_path(LAPSE_KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos)
+find_library(LAPSE_KOKKOS_LIBRARY trilinos_kokkoscore)
+if(LAPSE_KOKKOS_INCLUDE_DIR AND LAPSE_KOKKOS_LIBRARY)
+  add_bench_program(bench_kokkos kokkos_calls.cpp ${LAPSE_KOKKOS_LIBRARY})
+  target_include_directories(bench_kokkos SYSTEM PRIVATE ${LAPSE_KOKKOS_INCLUDE_DIR})
+endif()
+
+# Judges no speed: only that the cases run, and that the tools record every call.
+add_test(NAME Bench.CasesRunAndAreRecorded
+         COMMAND ${CMAKE_CURRENT_BINARY_DIR}/lapse_bench --smoke design targets events)
+set_tests_properties(Bench.CasesRunAndAreRecorded PROPERTIES LABELS bench TIMEOUT 600)

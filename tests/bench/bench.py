@@ -1,0 +1,122 @@
+"""Measures Lapse and prints each figure beside its target. A missed target is not an error.
+
+A WORD is a group, `all`, or a part of the names of cases. Parts narrow the groups that are
+given, or else all groups. With no word: design, footprint, targets and peers.
+
+Method
+  F is the cost of two back-to-back reads of the cycle counter. Each case is a fresh process. It
+  warms up, then takes 21 samples of at least 10 ms of wall time, each after a sample of F. A
+  sample is long enough to hold its share of the costs that come in lumps, such as a trace's new
+  chunks. The figure is the median sample over the median F; "noisy" means that the quartiles lie
+  more than 10% apart. Nothing is subtracted: the loop, and choosing or copying a name, are
+  included, and the "no tool" case beside it shows how much that is. The timer's profile must hold
+  exactly the calls that were made, or the case fails.
+
+  with exit  the whole process from spawn to exit, over its pairs; the median of 3. Files are
+             written and closed, not synced. `scale` and `commands` are timed in the same way.
+             A trace of over 5 million spans keeps its spool, and writes no JSON.
+  first      from spawn to the end of the first pair, less the same for the program built with
+             LAPSE_DISABLE; medians of 41.
+  shared     a second thread makes the same calls all the while, on the same section.
+  threads    all are alive at once, and each makes 100 pairs.
+  cold       one pair after writing to 64 MiB, with one clock_gettime; the median of 101.
+  clock      a section around a loop that reads clock_gettime for so long. The difference includes
+             about one clock_gettime.
+
+Peers
+  --peer runs a command that prints `ns=COST floor=F` for a pair. If it prints `calls=PAIRS`
+  without `ns=`, its whole run is timed. Linking libbench_sampler.so and calling bench_measure
+  (sampler.h) gives it this same method. With a --plugin named *kernel_timer*, the timer's
+  parallel_for gets its target: a third of what that plugin adds.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from call_cases import Calls
+from case import Case
+from command_cases import Commands
+from measure import FailedError, Machine, UnavailableError
+
+Groups = dict[str, Callable[[], Iterator[Case]]]
+DEFAULT = ("design", "footprint", "targets", "peers")
+OTHERS = ("events", "names", "conditions", "interfaces", "scale", "accuracy")
+
+
+def named(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
+def parse_arguments() -> argparse.Namespace:
+    groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
+    parser = argparse.ArgumentParser(
+        prog="lapse_bench",
+        description=__doc__,
+        epilog="groups:\n" + "".join(f"  {each.__name__:11}{each.__doc__}\n" for each in groups),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("words", nargs="*", metavar="WORD")
+    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--plugin", type=Path, action="append", default=[], help="a Kokkos tool to measure too")
+    for flag, value, meaning in [
+        ("--peer", "NAME=COMMAND", "another profiler's program"),
+        ("--host", "NAME=PROGRAM", "kokkos_calls.cpp, built with another Kokkos"),
+    ]:
+        add(flag, type=named, action="append", default=[], metavar=value, help=meaning)
+    add("--cpu-time", action="store_true", help="sample the thread's CPU time, on a busy machine")
+    add("--smoke", action="store_true", help="tiny samples; also counts the spans in traces")
+    return parser.parse_intermixed_args()
+
+
+def select(groups: Groups, words: list[str]) -> dict[str, list[Case]]:
+    parts = [word.lower() for word in words if word not in (*groups, "all")]
+    chosen = [word for word in words if word in groups] or (list(groups) if words else DEFAULT)
+    cases = {
+        group: [case for case in groups[group]() if all(p in case.name.lower() for p in parts)]
+        for group in chosen
+    }
+    return {group: found for group, found in cases.items() if found}
+
+
+def show(case: Case) -> str:
+    """Prints the case's line, and returns its verdict."""
+    try:
+        line = case.judge(case)
+        verdict = "" if not line.target else "met" if line.is_met else "MISSED"
+        text = f"{line.figures:46}" + (f"{line.target:>12}  {verdict}" if verdict else "")
+    except UnavailableError as reason:
+        verdict, text = "skipped", f"skipped: {reason}"
+    except (FailedError, OSError, KeyError) as reason:
+        verdict, text = "FAILED", f"FAILED: {reason!r}"
+    print(f"  {case.name:54}{text}".rstrip(), flush=True)
+    return verdict
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory(prefix="lapse-bench-") as scratch:
+        machine = Machine(arguments.build, Path(scratch), arguments.cpu_time, arguments.smoke)
+        plugins = [path.resolve() for path in arguments.plugin]
+        hosts = {name: str(Path(program).resolve()) for name, program in arguments.host}
+        calls = Calls(machine, plugins, hosts, dict(arguments.peer))
+        groups: Groups = {name: getattr(calls, name) for name in DEFAULT + OTHERS}
+        groups["commands"] = Commands(machine).commands
+        verdicts: list[str] = []
+        for group, cases in select(groups, arguments.words).items():
+            print(f"\n{group}: {groups[group].__doc__}")
+            verdicts += map(show, cases)
+    if not verdicts:
+        print("lapse_bench: no case matches; see --help", file=sys.stderr)
+        return 2
+    counts = (f"{verdicts.count(v)} {v.lower()}" for v in ("met", "MISSED", "skipped", "FAILED"))
+    print(f"\n{len(verdicts)} cases: {', '.join(counts)}")
+    return int("FAILED" in verdicts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
