@@ -82,6 +82,7 @@ enum spool_record_type {
     RECORD_VALUES,        /* spool_values */
     RECORD_SPACE,         /* spool_bytes */
     RECORD_LABEL,         /* spool_bytes */
+    RECORD_GPU_TALLY,     /* spool_gpu_tally */
     RECORD_TYPE_END
 };
 
@@ -237,6 +238,29 @@ struct spool_bytes {
     uint64_t serial;
 };
 
+/* In a GPU spool a path of nodes is the regions that were open at a launch, then the sections, then
+ * the kernel or copy, or a metric, or a kernel and a metric. A loss is a root of KIND_COUNTER. Only
+ * such last nodes have a tally. It is for all threads, and in nanoseconds or the metric's unit. */
+struct spool_gpu_tally {
+    struct spool_record record;
+    uint32_t node;
+    uint32_t epoch;
+    uint64_t count;
+    uint64_t untimed; /* in count, but not in sum, min or max */
+    uint64_t bytes;
+    double sum, min, max;
+};
+
+/* A GPU spool's event chunks hold these in place of words, in no order of time. */
+struct spool_gpu_event {
+    uint32_t name;        /* written last; 0 ends the chunk */
+    uint32_t correlation; /* shared by a call and the work that it launched; 0 if unknown */
+    uint32_t device;
+    uint32_t queue;            /* a stream; or, for KIND_GPU_CALL, a thread */
+    uint64_t begin_ns, end_ns; /* since start_tick */
+    uint64_t bytes;
+};
+
 /* ---- Events. A lane is a series of chunks that one thread at a time appends 32-bit words to. ----
  * A word is, from the top: 2 bits of operation, 15 of operand, 15 of ticks since the last event.
  * A zero word ends the chunk. */
@@ -275,6 +299,7 @@ struct spool_long_event {
 static_assert(sizeof(struct spool_header) == 1512, "the header is a released format");
 static_assert(sizeof(struct spool_chunk) == 24, "chunks are a released format");
 static_assert(sizeof(struct spool_tally) == 112, "tallies are a released format");
+static_assert(sizeof(struct spool_gpu_event) == 40, "GPU events are a released format");
 static_assert(sizeof(struct spool_long_event) == 16, "events are a released format");
 
 #endif

@@ -1,5 +1,8 @@
 lapse_add_part(lapse_report
   display.c
+  gpu_notes.c
+  gpu_profile.c
+  gpu_replay.c
   imbalance.c
   json_fields.c
   json_walk.c

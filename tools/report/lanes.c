@@ -91,7 +91,7 @@ static void sift_down(struct lanes *lanes, size_t at) {
 }
 
 bool lanes_open(struct lanes *lanes, const struct spool *spool, bool ends_only) {
-    size_t count = spool->event_chunks.count;
+    size_t count = spool->header.content == SPOOL_GPU ? 0 : spool->event_chunks.count;
     *lanes = (struct lanes){.spool = spool};
     if (!count)
         return true;

@@ -33,6 +33,10 @@ static const char *const headings[COLUMN_END] = {
     [COLUMN_MEAN_VALUE] = "mean",
     [COLUMN_MIN_VALUE] = "min",
     [COLUMN_MAX_VALUE] = "max",
+    [COLUMN_KERNELS] = "kernels",
+    [COLUMN_COPIES] = "copies",
+    [COLUMN_COPY_TOTAL] = "copying",
+    [COLUMN_COPIED] = "bytes",
     [COLUMN_FIRST_LAP] = "first",
     [COLUMN_LAST_LAP] = "last",
     [COLUMN_SLOWEST_LAP] = "slowest",
@@ -116,6 +120,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_CALLS:
     case COLUMN_ALL_CALLS:
     case COLUMN_COUNT:
+    case COLUMN_KERNELS:
         return display_count(row->calls);
     case COLUMN_TOTAL:
         return listing_seconds(row, row->total);
@@ -153,6 +158,12 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
         return row->total > 0
                    ? display_format("%s/s", display_bytes((double)row->bytes / row->total).text)
                    : empty;
+    case COLUMN_COPIES:
+        return row->copies ? display_count(row->copies) : empty;
+    case COLUMN_COPY_TOTAL:
+        return row->copies ? display_seconds(row->copy_total) : empty;
+    case COLUMN_COPIED:
+        return row->bytes ? display_bytes((double)row->bytes) : empty;
     case COLUMN_LAST_VALUE:
         return display_format("%g", row->last);
     case COLUMN_MEAN_VALUE:

@@ -35,6 +35,17 @@ const char *profile_text(struct profile *profile, const char *bytes) {
     return map_put(&profile->text_index, key, (uintptr_t)valid) ? valid : NULL;
 }
 
+const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
+                         struct map *known) {
+    const char *text = (const char *)(uintptr_t)map_get(known, name);
+    if (text)
+        return text;
+    char *shown = text_of_name(spool_name_of(spool, name));
+    text = shown ? profile_text(profile, shown) : NULL;
+    free(shown);
+    return text && map_put(known, name, (uintptr_t)text) ? text : NULL;
+}
+
 /* Laps of different steps share a name, so a flat row takes the step's as well. */
 static const char *flat_name(struct profile *profile, const struct row *node) {
     if (node->kind != KIND_LAP || node->parent == NO_ROW)

@@ -16,9 +16,18 @@ enum profile_table {
     PROFILE_MEMORY, /* spaces, and under each the labels that were live at its peak */
     PROFILE_COUNTERS,
     PROFILE_MARKS,
+    PROFILE_GPU_SECTIONS, /* GPU work, by where it was launched */
+    PROFILE_GPU_NODES,
+    PROFILE_GPU_KERNELS, /* and copies; `nested` counts those without a time */
+    PROFILE_GPU_METRICS, /* sections and kernels, and under each its hardware counters */
+    PROFILE_GPU_LOSSES,
     PROFILE_METADATA,
     PROFILE_TABLES
 };
+
+static inline bool profile_table_is_gpu(enum profile_table table) {
+    return table >= PROFILE_GPU_SECTIONS && table <= PROFILE_GPU_LOSSES;
+}
 
 struct open_span {
     const char *name;
@@ -71,6 +80,9 @@ bool profile_query(const struct profile *profile, const char *name, lapse_figure
 
 /* The profile's own copy of a text, as valid UTF-8. NULL without memory. */
 const char *profile_text(struct profile *profile, const char *bytes);
+/* The same for a spool's name, as outputs show it. `known` remembers them by id. */
+const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
+                         struct map *known);
 /* That copy of a valid text, or NULL if the profile has none. */
 const char *profile_find_text(const struct profile *profile, const char *text);
 /* Makes the flat table of one process from its nodes. False without memory. */

@@ -52,7 +52,8 @@ static void find_figures(const struct profile *profile, enum profile_table table
         figures[BYTES] = row->total;
     else if (table != PROFILE_METADATA)
         figures[CALLS] = (double)row->calls;
-    if (table <= PROFILE_ADDED_TIMES || table == PROFILE_COUNTERS) {
+    if (table <= PROFILE_ADDED_TIMES || table == PROFILE_COUNTERS || table == PROFILE_GPU_KERNELS ||
+        row->kind == KIND_METRIC) {
         figures[TOTAL] = row->total;
         figures[MEAN] = row_mean(row);
         figures[MIN] = row->min;
@@ -60,14 +61,17 @@ static void find_figures(const struct profile *profile, enum profile_table table
     }
     if (table <= PROFILE_FLAT)
         figures[UNFINISHED] = (double)row->unfinished;
-    if (table == PROFILE_NODES || table == PROFILE_FLAT)
+    if (table == PROFILE_NODES || table == PROFILE_FLAT || table == PROFILE_GPU_NODES)
         figures[SELF] = row->self;
     if (table == PROFILE_SECTIONS) {
         figures[MEDIAN] = row_quantile(row, 0.5);
         figures[P99] = row_quantile(row, 0.99);
         figures[UNMATCHED] = (double)row->unmatched;
     }
-    if (row->kind == KIND_COPY)
+    bool is_gpu_charge = table == PROFILE_GPU_SECTIONS || table == PROFILE_GPU_NODES;
+    if (is_gpu_charge)
+        figures[TOTAL] = row->total;
+    if (row->kind == KIND_COPY || row->kind == KIND_GPU_COPY || is_gpu_charge)
         figures[BYTES] = (double)row->bytes;
     if (table == PROFILE_COUNTERS)
         figures[LAST] = row->last;

@@ -103,6 +103,23 @@ bool profile_add_process(struct profile *into, const struct profile *process) {
     return add(&(struct merge){into, process, false});
 }
 
+bool profile_add_gpu(struct profile *into, const struct profile *gpu) {
+    into->complete &= gpu->complete;
+    struct process *process = into->processes.items;
+    process->damaged |= gpu->processes.items->damaged;
+    process->stalled |= gpu->processes.items->stalled;
+    process->dropped_events += gpu->processes.items->dropped_events;
+    /* A kill can fall between the two tools' ends. */
+    if (process->complete && !gpu->processes.items->complete) {
+        process->complete = false;
+        process->liveness = gpu->processes.items->liveness;
+    }
+    for (enum profile_table table = PROFILE_GPU_SECTIONS; table <= PROFILE_METADATA; table++)
+        if (!add_table(&(struct merge){into, gpu, false}, table))
+            return false;
+    return true;
+}
+
 bool profile_add_rank(struct profile *into, const struct profile *rank) {
     return add(&(struct merge){into, rank, true});
 }

@@ -7,5 +7,7 @@
 /* `into` may be empty. Without memory these return false, and `into` can only be freed. */
 bool profile_add_process(struct profile *into, const struct profile *process);
 bool profile_add_rank(struct profile *into, const struct profile *rank);
+/* Joins what the GPU tool and the timer recorded of one process. */
+bool profile_add_gpu(struct profile *into, const struct profile *gpu);
 
 #endif

@@ -1,5 +1,7 @@
 #include "report/profile_notes.h"
 
+#include "report/gpu_notes.h"
+#include "report/gpu_profile.h"
 #include "report/imbalance.h"
 #include "report/number_set.h"
 
@@ -83,7 +85,8 @@ void profile_print_heading(const struct profile *profile, FILE *out) {
     VECTOR_EACH (process, profile->processes)
         is_cut_short |= !process->complete;
     size_t threads = profile->rank_count > 1 ? 0 : profile->threads.count;
-    display_sentence(out, "Lapse profile of %s%s: %s%s of wall time", profile_title(profile).text,
+    display_sentence(out, "Lapse %sprofile of %s%s: %s%s of wall time",
+                     gpu_profile_is_alone(profile) ? "GPU " : "", profile_title(profile).text,
                      threads > 1 ? display_format(", %zu threads", threads).text : "",
                      is_cut_short ? "at least " : "", display_seconds(profile->wall_s).text);
     print_which(profile, was_killed, "Unfinished:", "died early (killed, crashed or _exit).", out);
@@ -179,6 +182,7 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
         display_sentence(
             out,
             "Threads: times are their sum; +N%% is the busiest thread's lead over their mean.");
+    gpu_print_footing(profile, out);
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);
     print_resident_memory(profile, out);

@@ -65,6 +65,34 @@ static const struct json_field counter_fields[] = {
 
 static const struct json_field mark_fields[] = {ROW("count", COUNT, NEEDED, calls), {0}};
 
+static const struct json_field gpu_charge_fields[] = {
+    ROW("kernels", COUNT, NEEDED, calls),
+    ROW("total_s", AMOUNT, NEEDED, total),
+    ROW("self_s", AMOUNT, UNLESS_ZERO, self),
+    ROW("copies", COUNT, WRITTEN, copies),
+    ROW("copy_s", AMOUNT, WRITTEN, copy_total),
+    ROW("bytes", COUNT, WRITTEN, bytes),
+    {0},
+};
+
+static const struct json_field gpu_kernel_fields[] = {
+    ROW("calls", COUNT, NEEDED, calls),
+    ROW("total_s", AMOUNT, NEEDED, total),
+    ROW("min_s", AMOUNT, WRITTEN, min),
+    ROW("max_s", AMOUNT, WRITTEN, max),
+    ROW("untimed", COUNT, WRITTEN, nested),
+    ROW("bytes", COUNT, UNLESS_ZERO, bytes),
+    {0},
+};
+
+static const struct json_field gpu_metric_fields[] = {
+    ROW("ranges", COUNT, NEEDED, calls),
+    ROW("sum", NUMBER, WRITTEN, total),
+    ROW("min", NUMBER, WRITTEN, min),
+    ROW("max", NUMBER, WRITTEN, max),
+    {0},
+};
+
 static const struct json_field metadata_fields[] = {ROW("differs", FLAG, UNLESS_ZERO, differs),
                                                     {0}};
 
@@ -87,5 +115,12 @@ const struct table_schema table_schemas[PROFILE_TABLES] = {
     [PROFILE_MEMORY] = {"memory", KIND_SPACE, true, true, memory_fields, rank_bytes},
     [PROFILE_COUNTERS] = {"counters", KIND_COUNTER, false, false, counter_fields, NULL},
     [PROFILE_MARKS] = {"marks", KIND_MARK, false, false, mark_fields, NULL},
+    [PROFILE_GPU_SECTIONS] = {"gpu_sections", KIND_SECTION, false, false, gpu_charge_fields,
+                              rank_seconds},
+    [PROFILE_GPU_NODES] = {"gpu_nodes", KIND_REGION, true, true, gpu_charge_fields, rank_seconds},
+    [PROFILE_GPU_KERNELS] = {"gpu_kernels", KIND_GPU_KERNEL, true, false, gpu_kernel_fields,
+                             rank_seconds},
+    [PROFILE_GPU_METRICS] = {"gpu_metrics", KIND_METRIC, true, true, gpu_metric_fields, NULL},
+    [PROFILE_GPU_LOSSES] = {"gpu_losses", KIND_COUNTER, false, false, mark_fields, NULL},
     [PROFILE_METADATA] = {"metadata", 0, false, false, metadata_fields, NULL},
 };

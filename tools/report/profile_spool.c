@@ -1,6 +1,6 @@
 /* Makes a profile from a spool's records. Every id in them is looked up, never trusted. */
+#include "report/gpu_profile.h"
 #include "report/profile_totals.h"
-#include "report/text.h"
 #include "support/message.h"
 
 #include <math.h>
@@ -44,13 +44,7 @@ static bool has_news(const struct builder *builder, const struct spool_tally *ta
 }
 
 static const char *text_of(struct builder *builder, uint32_t name) {
-    const char *text = (const char *)(uintptr_t)map_get(&builder->texts, name);
-    if (text)
-        return text;
-    char *shown = text_of_name(spool_name_of(builder->spool, name));
-    text = shown ? profile_text(builder->profile, shown) : NULL;
-    free(shown);
-    return text && map_put(&builder->texts, name, (uintptr_t)text) ? text : NULL;
+    return profile_name(builder->profile, builder->spool, name, &builder->texts);
 }
 
 static struct profile_thread *thread_of(struct builder *builder, uint32_t id) {
@@ -343,7 +337,8 @@ bool profile_from_spool(struct profile *profile, const struct spool *spool) {
     for (struct map **map = maps; *map; map++)
         map_free(*map);
     VECTOR_FREE(builder.nodes);
-    if (sound && profile_find_totals(profile, spool) && profile_flatten(profile))
+    if (sound && profile_find_totals(profile, spool) && profile_flatten(profile) &&
+        (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(profile, spool)))
         return true;
     message("not enough memory to make a profile of %s. Run `lapse report` on it", spool->path);
     profile_free(profile);

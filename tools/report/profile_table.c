@@ -1,5 +1,7 @@
 #include "report/profile_table.h"
 
+#include "report/gpu_notes.h"
+#include "report/gpu_profile.h"
 #include "report/listing.h"
 #include "report/profile_notes.h"
 #include "report/stacks.h"
@@ -82,7 +84,7 @@ static size_t shown_of(const struct page *page, size_t count, size_t limit) {
 
 static void hide(struct listing *listing, const struct row *row) {
     listing->hidden++;
-    if (row->kind == KIND_SECTION || row->kind == KIND_ADDED_TIME)
+    if (row->kind == KIND_SECTION || row->kind == KIND_ADDED_TIME || row->kind >= KIND_GPU_KERNEL)
         listing->hidden_s += row->total / listing->profile->rank_count;
     else
         listing->hidden_s += row->self / listing->profile->rank_count;
@@ -265,6 +267,30 @@ static void print_minor_tables(const struct page *page) {
     print_top(page, &marks, PROFILE_MARKS, 0, by_calls, MINOR_ROWS);
 }
 
+static struct listing gpu_listing(const struct page *page, const char *title,
+                                  const char *merged_title) {
+    return is_merged(page)
+               ? LISTING(page, merged_title, COLUMN_SHARE, COLUMN_RANK_MEAN, COLUMN_RANK_MIN,
+                         COLUMN_RANK_MAX, COLUMN_MAX_RANK, COLUMN_KERNELS)
+               : LISTING(page, title, COLUMN_KERNELS, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_COPIES,
+                         COLUMN_COPY_TOTAL, COLUMN_COPIED);
+}
+
+static void print_gpu_tables(const struct page *page) {
+    struct listing sections = gpu_listing(page, "GPU by section", "GPU by section, per rank");
+    print_top(page, &sections, PROFILE_GPU_SECTIONS, 0, by_total, SECTION_ROWS);
+    const struct rows *regions = &page->profile->tables[PROFILE_GPU_NODES];
+    struct listing tree = gpu_listing(page, "GPU by region", "GPU by region, per rank");
+    if (regions->list.count != 1 || strcmp(regions->list.items->name, GPU_NO_REGION) != 0)
+        print_tree(page, &tree, regions, MAIN_ROWS);
+    struct listing kernels =
+        is_merged(page) ? LISTING(page, "GPU kernels and copies, per rank", RANK_COLUMNS)
+                        : LISTING(page, "GPU kernels and copies", COLUMN_CALLS, COLUMN_TOTAL,
+                                  COLUMN_SHARE, COLUMN_MEAN, COLUMN_MIN, COLUMN_MAX, COLUMN_COPIED);
+    print_top(page, &kernels, PROFILE_GPU_KERNELS, 0, by_total, SECTION_ROWS);
+    gpu_print_metrics(page->profile, page->view, page->out);
+}
+
 static void print_metadata(const struct page *page) {
     const struct rows *rows = &page->profile->tables[PROFILE_METADATA];
     if (rows->list.count)
@@ -297,6 +323,7 @@ void profile_print(const struct profile *profile, struct view view, FILE *out) {
     print_laps(&page);
     print_added_times(&page);
     print_minor_tables(&page);
+    print_gpu_tables(&page);
     if (view.all)
         print_metadata(&page);
     stacks_print(profile, view.all, out);

@@ -148,6 +148,8 @@ bool profile_write_json(const struct profile *profile, FILE *out) {
         if (table == PROFILE_FLAT && profile->rank_count <= 1)
             continue;
         const struct rows *rows = &profile->tables[table];
+        if (profile_table_is_gpu((enum profile_table)table) && !rows->list.count)
+            continue;
         fprintf(out, "],\n\"%s\":[", table_schemas[table].key);
         VECTOR_EACH (row, rows->list)
             if (!write_element(row_json(&table_schemas[table], row), row == rows->list.items, out))

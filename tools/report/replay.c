@@ -1,5 +1,6 @@
 #include "report/replay.h"
 
+#include "report/gpu_replay.h"
 #include "report/lanes.h"
 #include "report/spool_labels.h"
 
@@ -203,6 +204,8 @@ static void close_player(struct player *player) {
 }
 
 bool replay(const struct spool *spool, struct timeline_sink *sink) {
+    if (spool->header.content == SPOOL_GPU)
+        return gpu_replay(spool, sink);
     struct player player;
     bool played = open_player(&player, spool, sink);
     struct process process;
@@ -246,6 +249,8 @@ uint64_t replay_last_tick(const struct spool *spool) {
 }
 
 bool replay_exceeds(const struct spool *spool, uint64_t spans) {
+    if (spool->header.content == SPOOL_GPU)
+        return gpu_replay_capacity(spool) > spans;
     uint64_t bytes = 0;
     VECTOR_EACH (extent, spool->event_chunks)
         bytes += extent->chunk.size;

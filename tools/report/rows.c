@@ -114,6 +114,8 @@ void row_add_figures(struct row *into, const struct row *from) {
     into->bytes += from->bytes;
     into->total += from->total;
     into->self += from->self;
+    into->copies += from->copies;
+    into->copy_total += from->copy_total;
 }
 
 /* Six significant bits. Ranks with different clocks then share bins, at an error of 1.6% on top of

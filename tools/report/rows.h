@@ -53,6 +53,9 @@ struct row {
     uint64_t unfinished, unmatched, cross_thread;
     uint64_t bytes; /* copied */
     double total, self, min, max;
+    /* Where GPU work is charged, `calls` are kernels, and `total` has these copies' time too. */
+    uint64_t copies;
+    double copy_total;
     double last;  /* a counter's */
     bool differs; /* metadata that another process gives another value */
     struct spread ranks;

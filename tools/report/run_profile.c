@@ -24,15 +24,40 @@ static bool read_spool(struct profile *profile, const char *path) {
     return read;
 }
 
-bool run_read_process(struct profile *profile, const struct run_process *process) {
-    const char *result = process->paths[FILE_PROFILE];
-    const char *spool = process->paths[FILE_TIMER_SPOOL];
+static bool read_either(struct profile *profile, const char *result, const char *spool) {
     return (result && profile_read_json(profile, result)) || (spool && read_spool(profile, spool));
 }
 
 static void move(struct profile *to, struct profile *from) {
     *to = *from;
     *from = (struct profile){0};
+}
+
+static bool has_gpu_figures(const struct run_process *process) {
+    return process->paths[FILE_GPU_PROFILE] || process->paths[FILE_GPU_SPOOL];
+}
+
+bool run_read_process(struct profile *profile, const struct run_process *process) {
+    char *const *paths = process->paths;
+    bool has_timer = read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL]);
+    struct profile gpu;
+    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL])) {
+        if (has_timer && has_gpu_figures(process))
+            profile->complete = false;
+        return has_timer;
+    }
+    if (!has_timer) {
+        move(profile, &gpu);
+        profile->complete &= !paths[FILE_PROFILE] && !paths[FILE_TIMER_SPOOL];
+        return true;
+    }
+    bool joined = profile_add_gpu(profile, &gpu);
+    profile_free(&gpu);
+    if (!joined) {
+        message("not enough memory to add GPU figures to a profile. Read it where there is more");
+        profile_free(profile);
+    }
+    return joined;
 }
 
 static bool end_rank(struct progress *progress) {
@@ -95,7 +120,7 @@ bool run_read_profile(struct profile *profile, struct run *run, struct run_readi
             sound = add_process(&progress, &process);
         else
             unreadable += reading.read_process || listed->paths[FILE_PROFILE] ||
-                          listed->paths[FILE_TIMER_SPOOL];
+                          listed->paths[FILE_TIMER_SPOOL] || has_gpu_figures(listed);
         if (!sound)
             break;
     }

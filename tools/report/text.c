@@ -53,14 +53,20 @@ static bool looks_mangled(const char *text) {
            ((*text == 'N' || *text == 'Z') && strpbrk(text, "123456789"));
 }
 
+/* A C program can launch C++ kernels, and `lapse` has no C++ library of its own. */
+static void *cxx_library(void) {
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+    return library ? library : RTLD_DEFAULT;
+}
+
 /* NULL unless `text` starts with a mangled name of this length. */
-static char *demangled(const char *text, size_t length) {
+static char *demangled(const char *text, size_t length, void *library) {
     char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
     /* gcc marks a type that is local to its file with a star. */
     size_t star = length && *text == '*';
     char *mangled = strndup(text + star, length - star);
     if (mangled && looks_mangled(mangled))
-        *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+        *(void **)&demangle = dlsym(library, "__cxa_demangle");
     char *plain = demangle ? demangle(mangled, NULL, NULL, &(int){0}) : NULL;
     free(mangled);
     return plain;
@@ -68,12 +74,16 @@ static char *demangled(const char *text, size_t length) {
 
 char *text_of_name(const struct spool_name *name) {
     bool is_kernel = name->kind >= KIND_PARALLEL_FOR && name->kind <= KIND_LAUNCH;
+    bool is_symbol = name->kind == KIND_GPU_KERNEL && strncmp(name->text, "_Z", 2) == 0;
+    void *library = is_symbol ? cxx_library() : RTLD_DEFAULT;
     /* Kokkos names an unlabelled kernel "functor" or "functor/tag". */
     const char *slash = strchrnul(name->text, '/');
-    char *functor = is_kernel ? demangled(name->text, (size_t)(slash - name->text)) : NULL;
+    char *functor = is_kernel || is_symbol
+                        ? demangled(name->text, (size_t)(slash - name->text), library)
+                        : NULL;
     if (!functor)
         return text_valid_utf8(name->text);
-    char *tag = *slash ? demangled(slash + 1, strlen(slash + 1)) : NULL;
+    char *tag = *slash ? demangled(slash + 1, strlen(slash + 1), library) : NULL;
     char *joined = NULL;
     if (asprintf(&joined, "%s%s%s", functor, tag ? "/" : slash, tag ? tag : "") < 0)
         joined = NULL;
