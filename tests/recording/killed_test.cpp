@@ -1,0 +1,98 @@
+// Jobs that die or hang.
+#include "recording.hpp"
+
+#include <csignal>
+#include <random>
+#include <thread>
+
+using testing::HasSubstr;
+
+namespace {
+
+// In write mode the file lags by a flush. Waits until it shows what the test is about.
+template <class Condition> void await(Condition holds) {
+    for (int tries = 0; tries < 600 && !holds(); tries++)
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+}
+
+} // namespace
+
+TEST_P(Recording, EveryWayToDieLeavesTheAnswer) {
+    REQUIRE_PERFETTO();
+    bool is_mapped = GetParam().mode == "map";
+    Words endings = {"raise 9"};
+    if (is_mapped)
+        endings.insert(endings.end(), {"_exit", "raise 6", "raise 11", "raise 15"});
+    for (const std::string &ending : endings) {
+        SCOPED_TRACE(ending);
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        write_script("create 1 A; push outer; start 1; sleep 2000; push done; pop; 1 push waits;" +
+                     std::string(is_mapped ? "" : "sleep 4500000;") + ending);
+        outcome = sandbox.run(command("play"), environment());
+        Json killed = report();
+        EXPECT_EQ(killed["complete"], false);
+        EXPECT_EQ(named(killed["nodes"], "done")["unfinished"], 0);
+        for (const char *name : {"outer", "waits"})
+            EXPECT_EQ(named(killed["nodes"], name)["unfinished"], 1);
+        EXPECT_GE(named(killed["sections"], "A")["total_s"], 0.998 * between(2, 6).least);
+        EXPECT_THAT(sandbox.lapse({"report"}).out, HasSubstr(">="));
+
+        Trace trace = sound_trace(exported());
+        EXPECT_EQ(trace.slices.size(), 4);
+        EXPECT_EQ(named(trace.slices, "done")["parent"], "A");
+        EXPECT_GE(named(trace.slices, "outer")["dur"], 0.998e9 * between(1, 6).least);
+    }
+}
+
+TEST_P(Recording, AHungJobShowsWhereItIs) {
+    for (const char *tool : {"timer", "trace"}) {
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        write_script("push step; push finished; pop; create 1 halo; start 1; push allreduce; hang");
+        Child job = sandbox.start(command("play"), environment({{"TOOL", tool}}));
+        job.await_output("hanging");
+        std::string status;
+        await([&] { return occurrences(status = sandbox.lapse({"status"}).out, "allreduce"); });
+        for (const char *part : {"step", "halo", "allreduce", "running"})
+            EXPECT_THAT(status, HasSubstr(part));
+        EXPECT_THAT(status, testing::Not(HasSubstr("finished")));
+        job.signal(SIGKILL);
+        job.wait();
+        EXPECT_THAT(sandbox.lapse({"status"}).out, HasSubstr("killed"));
+    }
+}
+
+class Killing : public Recording {};
+INSTANTIATE_TEST_SUITE_P(, Killing,
+                         testing::Values(Setting{"lapse", "map"}, Setting{"bare", "map"}),
+                         testing::PrintToStringParamName());
+
+// A hundred under each host.
+TEST_P(Killing, SigkillAtAnyMomentLosesNoFinishedEvent) {
+    const long threads = 2;
+    std::mt19937 random(7);
+    for (int round = 0; round < (SANITIZED || EMULATED ? 10 : 100); round++) {
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        Child job = sandbox.start(command("hazards", {"records_until_killed", "2"}), environment());
+        job.await_output("recording");
+        std::this_thread::sleep_for(std::chrono::microseconds(random() % 2000));
+        job.signal(SIGKILL);
+        ASSERT_EQ(job.wait().status, 128 + SIGKILL);
+        long progress[threads];
+        read_file(sandbox.directory / "progress").copy((char *)progress, sizeof progress);
+        long finished = progress[0] + progress[1];
+        auto all_and_no_more =
+            testing::AllOf(testing::Ge(finished), testing::Le(finished + threads));
+
+        Json killed = report();
+        for (const Json &row :
+             {named(killed["sections"], "shared"), named(killed["nodes"], "inner")}) {
+            EXPECT_THAT(row["calls"].get<long>() - row["unfinished"].get<long>(), all_and_no_more);
+            EXPECT_LE(row["total_s"], threads * killed["wall_s"].get<double>());
+        }
+        std::string trace = read_file(exported());
+        long ended =
+            long(occurrences(trace, "\"ph\":\"X\"") - occurrences(trace, "\"unfinished\""));
+        EXPECT_GE(ended, 2 * finished);
+        EXPECT_LE(ended, 2 * (finished + threads));
+    }
+}
