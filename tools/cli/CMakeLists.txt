@@ -2,7 +2,10 @@ add_executable(lapse_cli
   arguments.c
   command.c
   diff.c
+  export.c
   main.c
+  output.c
+  progress.c
   report.c
   status.c
 )

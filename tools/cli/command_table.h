@@ -7,6 +7,7 @@
     X(report)                                                                                      \
     X(status)                                                                                      \
     X(diff)                                                                                        \
+    X(export)                                                                                      \
     /* end */
 /* clang-format on */
 

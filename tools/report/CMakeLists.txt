@@ -1,5 +1,6 @@
 lapse_add_part(lapse_report
   display.c
+  folded.c
   gpu_notes.c
   gpu_profile.c
   gpu_replay.c
@@ -10,6 +11,7 @@ lapse_add_part(lapse_report
   listing.c
   number_set.c
   open_events.c
+  perfetto_slice.c
   process_json.c
   profile.c
   profile_csv.c
@@ -29,12 +31,17 @@ lapse_add_part(lapse_report
   run_peek.c
   run_profile.c
   run_status.c
+  run_timeline.c
   spool.c
   spool_labels.c
   stacks.c
   table.c
   text.c
   timeline.c
+  timeline_filter.c
   timeline_json.c
+  timeline_perfetto.c
+  trace_line.c
+  trace_read.c
 )
 target_link_libraries(lapse_report PUBLIC lapse_record lapse_cjson)

@@ -1,0 +1,96 @@
+#include "cli/output.h"
+
+#include "report/publish.h"
+#include "report/run_peek.h"
+#include "support/message.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char part_path[PATH_MAX + sizeof ".part"];
+
+static bool is_file(const char *path, const struct stat *file) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
+static bool is_input(const char *path, const struct run *run) {
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return false;
+    VECTOR_EACH (process, run->processes)
+        for (size_t kind = 0; kind < FILE_KINDS; kind++)
+            if (is_file(process->paths[kind], &file))
+                return true;
+    return false;
+}
+
+static bool is_in_folder(const char *path, const char *folder) {
+    char copy[PATH_MAX];
+    struct stat status;
+    snprintf(copy, sizeof copy, "%s", path);
+    return stat(folder, &status) == 0 && is_file(dirname(copy), &status);
+}
+
+bool output_spares(const char *path, const struct run *run) {
+    char part[sizeof part_path];
+    snprintf(part, sizeof part, "%s.part", path);
+    if (is_input(path, run) || is_input(part, run)) {
+        message("writing %s would destroy a file that is being read. Choose another name", path);
+        return false;
+    }
+    if (path_ends_with(path, ".spool") || path_ends_with(path, ".profile.json") ||
+        (path_ends_with(path, ".trace.json") && is_in_folder(path, run->path))) {
+        message("%s would be taken for a process's own recording. Choose another ending", path);
+        return false;
+    }
+    return true;
+}
+
+static void remove_part(int number) {
+    unlink(part_path);
+    raise(number);
+}
+
+static bool write_file(const char *path, bool (*write)(FILE *out, void *context), void *context) {
+    static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
+    snprintf(part_path, sizeof part_path, "%s.part", path);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction action = {.sa_handler = remove_part, .sa_flags = (int)SA_RESETHAND};
+        if (signal(signals[i], SIG_IGN) != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+    return publish(path, write, context);
+}
+
+static bool write_device(const char *path, bool (*write)(FILE *out, void *context), void *context) {
+    FILE *out = fopen(path, "ae");
+    bool written = out && write(out, context);
+    int cause = errno;
+    bool closed = out && fclose(out) == 0;
+    errno = written ? errno : cause;
+    return written && closed;
+}
+
+bool output_write(const char *path, bool (*write)(FILE *out, void *context), void *context) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &status) == 0 && is_file(path, &status)))
+        return write(stdout, context) && fflush(stdout) == 0;
+    if (stat(path, &status) != 0)
+        return write_file(path, write, context);
+    /* The file behind a link is replaced, not the link. One behind a descriptor is not. */
+    char target[PATH_MAX];
+    bool is_descriptor = strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+                         strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+                         strncmp(path, "/proc/", strlen("/proc/")) == 0;
+    if (!S_ISREG(status.st_mode) || is_descriptor)
+        return write_device(path, write, context);
+    return realpath(path, target) && write_file(target, write, context);
+}

@@ -1,0 +1,13 @@
+/* Writes a command's result where the user has asked for it. */
+#ifndef LAPSE_CLI_OUTPUT_H
+#define LAPSE_CLI_OUTPUT_H
+
+#include "report/run_files.h"
+
+/* Says why, and returns false, if `path` is a recording of the run, or would be taken for one. */
+bool output_spares(const char *path, const struct run *run);
+/* "-" is standard output. A device or a pipe is written to. A file appears whole or not at all,
+ * also after Ctrl-C. False, with errno set, if that or `write` fails. */
+bool output_write(const char *path, bool (*write)(FILE *out, void *context), void *context);
+
+#endif
