@@ -70,6 +70,7 @@ void handshake_offer_fence(const struct tool *tool) {
 }
 
 void handshake_begin(struct tool *tool, int position) {
+    shield_prepare(tool);
     tool->running = true;
     shield_was_used = true;
     if (tool->hooks.init_library)

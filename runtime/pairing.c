@@ -117,7 +117,7 @@ static bool take_heard_start(struct slot *slot, uint64_t handle) {
         if (LOAD(tally->handle) == handle)
             open += LOAD(tally->open);
     }
-    /* Below zero, a surplus stop has used up a count that another thread's stop had answered. */
+    /* Below zero, two threads have raced to stop one start. */
     if (open)
         add_open(slot, open > 0 ? -1 : -open);
     return open > 0;
@@ -135,7 +135,9 @@ static bool take_dropped_start(uint64_t handle) {
         taken = holds_dropped(tally, handle);
         STORE(tally->taken, tally->taken + taken);
         lock_release(&other->dropped_lock);
-        taken = taken || pop_start(other, handle) != POPPED_NOTHING;
+        /* No heard start is open, so those still in the map are passed over. */
+        for (enum popped popped = POPPED_HEARD; !taken && popped == POPPED_HEARD;)
+            taken = (popped = pop_start(other, handle)) == POPPED_DROPPED;
         hold_end(hold);
     }
     return taken;
@@ -144,15 +146,23 @@ static bool take_dropped_start(uint64_t handle) {
 bool pairing_stop(struct thread *thread, struct slot *slot, uint64_t handle) {
     if (lock_is_mine(&thread->dropped_lock))
         return false;
-    if (pairing_stop_quickly(thread, handle))
+    if (pairing_stop_quickly(thread, slot, handle))
         return true;
     struct tally *tally = tally_for(thread, handle);
     if (holds_dropped(tally, handle)) {
         STORE(tally->dropped, tally->dropped - 1);
         return false;
     }
-    enum popped own = pop_start(thread, handle);
-    if (own == POPPED_DROPPED)
-        return false;
-    return take_heard_start(slot, handle) || own == POPPED_HEARD || !take_dropped_start(handle);
+    if (tally->handle == handle)
+        vacate(thread, tally);
+    /* A heard start in the map may have been stopped by another thread since. */
+    enum popped own;
+    do {
+        own = pop_start(thread, handle);
+        if (own == POPPED_DROPPED)
+            return false;
+        if (take_heard_start(slot, handle))
+            return true;
+    } while (own == POPPED_HEARD);
+    return !take_dropped_start(handle);
 }

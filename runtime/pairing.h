@@ -28,9 +28,11 @@ ALWAYS_INLINE bool pairing_start_quickly(struct thread *thread, uint64_t handle)
 
 /* Counts the stop of this thread's heard start. False, with nothing done, if it takes pairing_stop.
  */
-ALWAYS_INLINE bool pairing_stop_quickly(struct thread *thread, uint64_t handle) {
+ALWAYS_INLINE bool pairing_stop_quickly(struct thread *thread, const struct slot *slot,
+                                        uint64_t handle) {
     struct tally *tally = tally_for(thread, handle);
-    if (UNLIKELY(tally->handle != handle || !tally->open))
+    /* Below zero, other threads have stopped starts that this tally may still count. */
+    if (UNLIKELY(tally->handle != handle || !tally->open || LOAD(slot->open) < 0))
         return false;
     STORE(tally->open, tally->open - 1);
     return true;

@@ -37,26 +37,44 @@ const char *process_tools_directory(void) {
     return tools_directory;
 }
 
+/* Not memmem: in a program built with AddressSanitizer, that stops at the gaps between variables.
+ */
+__attribute__((no_sanitize_address)) static bool holds_text(const volatile char *bytes, size_t size,
+                                                            const char *text) {
+    const size_t length = strlen(text);
+    for (size_t at = 0; at + length <= size; at++)
+        for (size_t same = 0; bytes[at + same] == text[same];)
+            if (++same == length)
+                return true;
+    return false;
+}
+
 /* Kokkos linked statically exports no symbol, but every version has these words in its messages.
  * Only the first object, the program, is searched. */
 static int find_kokkos_text(struct dl_phdr_info *object, size_t size, void *found) {
-    static const char text[] = "Raised by Kokkos::";
     (void)size;
     for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
          part++)
         if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R &&
-            memmem((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text,
-                   strlen(text)))
+            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz,
+                       "Raised by Kokkos::"))
             *(bool *)found = true;
     return 1;
 }
 
+/* For one that a module has loaded for itself, whose symbols are not global. */
+static int is_kokkos_library(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size, (void)unused;
+    return strstr(object->dlpi_name, "kokkoscore.so") != NULL;
+}
+
 bool process_has_kokkos(void) {
-    bool found = dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv") != NULL;
-    if (!found) {
-        dlerror();
+    if (dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv"))
+        return true;
+    dlerror();
+    bool found = dl_iterate_phdr(is_kokkos_library, NULL);
+    if (!found)
         dl_iterate_phdr(find_kokkos_text, &found);
-    }
     return found;
 }
 

@@ -65,7 +65,7 @@ void lapse_section_stop(lapse_section *section) {
     struct thread *thread = thread_cached();
     const struct slot *slot = slot_at(handle);
     if (UNLIKELY(!thread || !is_direct(slot, handle, audience) ||
-                 !pairing_stop_quickly(thread, handle)))
+                 !pairing_stop_quickly(thread, slot, handle)))
         section_stop_slowly(handle);
     else if (LIKELY(audience->hot_count == 1))
         audience->hot[0].stop(id_in(slot, audience->hot[0].lane));

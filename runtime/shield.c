@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    SPANS_RESERVED = 1024
+};
+
 struct open_span {
     uint64_t id;
     uintptr_t thread;
@@ -22,6 +26,11 @@ bool shield_enter(const struct tool *tool, struct hold *hold) {
     }
     shield_was_used = true;
     return true;
+}
+
+void shield_prepare(const struct tool *tool) {
+    if (tool->shielded && VECTOR_EXTEND(open_spans[tool->lane], SPANS_RESERVED))
+        open_spans[tool->lane].count = 0;
 }
 
 bool shield_begin_span(const struct tool *tool, enum span_kind kind) {

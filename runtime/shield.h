@@ -78,6 +78,8 @@ static inline void tell_span_end(const struct tool *tool, enum span_kind kind, u
 
 /* These need host_lock. */
 
+/* Reserves room to note spans in, so that a signal handler's push need not allocate. */
+void shield_prepare(const struct tool *tool);
 /* Ends, innermost first, what the calling thread has left open in shielded tools. */
 void shield_close_thread(void);
 /* Ends, innermost first, all that a shielded tool has open. */

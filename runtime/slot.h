@@ -18,6 +18,7 @@ enum {
 struct slot {
     _Alignas(CACHE_LINE) uint64_t handle; /* with SLOT_FREE while it is free */
     const struct audience *audience;      /* the tools whose `ids` are set */
+    int64_t open; /* starts that no thread's tally holds, less stops without one; see pairing.h */
     uint64_t ids[LANES];
     int kind;        /* SLOT_SECTION, SLOT_RANGE or an enum span_kind */
     uint32_t device; /* of a kernel */
@@ -28,7 +29,6 @@ struct slot {
     char short_text[32];
     char *long_text; /* kept for the slot's next use */
     size_t long_capacity;
-    int64_t open; /* starts that no thread's tally holds, less stops without one; see pairing.h */
     struct slot *next_free, *next_batch;
 };
 

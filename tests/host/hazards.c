@@ -202,7 +202,10 @@ static void on_alarm(int number) {
 /* NOLINTEND(bugprone-signal-handler) */
 
 static void signals(void) {
-    one_round();
+    /* A tool may allocate when it first meets a name, or a deeper recursion. */
+    lapse_section_start(shared);
+    on_alarm(0);
+    lapse_section_stop(shared);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     while (alarms < 1000)

@@ -1,5 +1,7 @@
 #include "host/script.hpp"
 
+#include <random>
+
 namespace {
 
 // What a tool hears after "create:s". It must be the same whether the tool is shielded or not.
@@ -113,4 +115,44 @@ TEST(HostPause, ADroppedStartDiesWithItsSection) {
                          echo("safe")),
                     "safe"),
               "create s; destroy 301; create t; start 302; stop 302; stop 302");
+}
+
+// Tasks that move between threads start and stop two sections, which share a tally, at random.
+TEST(HostPause, WhereverTheStopsComeEachHeardStartGetsExactlyOne) {
+    for (unsigned seed = 0; seed < 30; seed++) {
+        std::mt19937 random(seed);
+        std::string words;
+        for (int i = 0; i < 200; i++)
+            words += "create:" + std::to_string(i) + " ";
+        std::vector<std::string> open;
+        bool paused = false;
+        for (int step = 0; step < 400 || !open.empty(); step++) {
+            std::string thread = std::to_string(random() % 4);
+            words += "on:" + thread + " ";
+            unsigned choice = random() % 20;
+            if (choice < 3) {
+                words += (paused = !paused) ? "pause " : "resume ";
+            } else if (choice == 3 && thread != "0") {
+                words += "end:" + thread + " ";
+            } else if (open.empty() || (choice < 11 && step < 400)) {
+                open.emplace_back(random() % 2 ? "0" : "64");
+                words += "start:" + open.back() + " ";
+            } else {
+                std::swap(open[random() % open.size()], open.back());
+                words += "stop:" + open.back() + " ";
+                open.pop_back();
+            }
+        }
+        std::map<std::string, int> heard_open;
+        for (const std::string &line :
+             split(play(words + "end:1 end:2 end:3", echo("safe")).out, '\n')) {
+            Words parts = split(line, ' ');
+            int change = (parts[1] == "start") - (parts[1] == "stop");
+            if (change) {
+                ASSERT_GE(heard_open[parts[2]] += change, 0) << "seed " << seed;
+            }
+        }
+        EXPECT_THAT(heard_open, ElementsAre(testing::Pair("301", 0), testing::Pair("365", 0)))
+            << "seed " << seed;
+    }
 }
