@@ -176,7 +176,7 @@ FUNCTION(query) {
         PyThreadState *state = PyEval_SaveThread();                                                \
         lapse_##name();                                                                            \
         PyEval_RestoreThread(state);                                                               \
-        return none();                                                                            \
+        return none();                                                                             \
     }
 CONTROL(pause)
 CONTROL(resume)
