@@ -61,6 +61,22 @@ TEST_P(Recording, AHungJobShowsWhereItIs) {
     }
 }
 
+TEST_P(Recording, AJobThatHungUntilItWasKilledShowsForHowLong) {
+    SKIP_IF_EMULATED("it has no robust mutexes");
+    if (sandbox.run({"stat", "-f", "-c", "%T", "."}).out == "tmpfs\n")
+        GTEST_SKIP() << "tmpfs does not note the time of a write to a mapping";
+    write_script("1 push first; 1 exit; push allreduce; sleep " +
+                 std::string(GetParam().mode == "map" ? "300000" : "4500000") + "; raise 9");
+    auto began = std::chrono::steady_clock::now();
+    sandbox.run(command("play"), environment());
+    std::chrono::duration<double> lived = std::chrono::steady_clock::now() - began;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    EXPECT_THAT(named(report()["nodes"], "allreduce")["total_s"].get<double>(),
+                Within({0.25, lived.count()}));
+    sandbox.run({"sh", "-c", "mv lapse-out original; cp -r original lapse-out"});
+    EXPECT_LT(report()["wall_s"], lived.count()) << "a copy's time says nothing";
+}
+
 class Killing : public Recording {};
 INSTANTIATE_TEST_SUITE_P(, Killing,
                          testing::Values(Setting{"lapse", "map"}, Setting{"bare", "map"}),

@@ -6,6 +6,7 @@
 #include "calls/spans.h"
 #include "record/arena.h"
 #include "record/flusher.h"
+#include "record/last_touch.h"
 #include "record/spool_writer.h"
 
 #include <errno.h>
@@ -86,6 +87,7 @@ static void announce(struct thread *thread) {
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
     flusher_thread_started();
+    last_touch_arm();
 }
 
 COLD struct thread *thread_first_event(void) {
@@ -134,4 +136,5 @@ void threads_forget(void) {
         pthread_setspecific(exit_key, NULL);
     threads = (struct threads){0};
     flusher_forget();
+    last_touch_forget();
 }

@@ -41,17 +41,15 @@ static bool result_exists(const char *ending) {
 }
 
 /* Pids repeat, in containers at every start, so an earlier run may have left this name. */
-static bool create_numbered(const char *directory, const struct spool_header *header,
-                            unsigned number) {
+static bool create_numbered(const char *directory, enum spool_content content,
+                            const struct identity *process, unsigned number) {
     char suffix[16] = "";
     if (number > 1)
         snprintf(suffix, sizeof suffix, "-%u", number);
-    const char *kind = header->content == SPOOL_TIMER   ? ".timer"
-                       : header->content == SPOOL_TRACE ? ".trace"
-                                                        : "";
-    int length = snprintf(file.path, sizeof file.path, "%s/%s-%d%s%s%s.spool", directory,
-                          header->process.host, header->process.pid, suffix,
-                          header->content == SPOOL_GPU ? ".gpu" : "", kind);
+    const char *kind = content == SPOOL_TIMER ? ".timer" : content == SPOOL_TRACE ? ".trace" : "";
+    int length =
+        snprintf(file.path, sizeof file.path, "%s/%s-%d%s%s%s.spool", directory, process->host,
+                 process->pid, suffix, content == SPOOL_GPU ? ".gpu" : "", kind);
     if ((size_t)length >= sizeof file.path) {
         errno = ENAMETOOLONG;
         return false;
@@ -61,18 +59,19 @@ static bool create_numbered(const char *directory, const struct spool_header *he
         return false;
     fstat(file.fd, &file.status);
     file.stem_length = length - (int)(strlen(kind) + strlen(".spool"));
-    if ((header->content == SPOOL_TRACE || !result_exists(SPOOL_PROFILE_ENDING)) &&
-        (header->content == SPOOL_TIMER || !result_exists(SPOOL_TRACE_ENDING)))
+    if ((content == SPOOL_TRACE || !result_exists(SPOOL_PROFILE_ENDING)) &&
+        (content == SPOOL_TIMER || !result_exists(SPOOL_TRACE_ENDING)))
         return true;
     spool_file_close(true);
     errno = EEXIST;
     return false;
 }
 
-bool spool_file_create(const char *directory, const struct spool_header *header) {
+bool spool_file_create(const char *directory, enum spool_content content,
+                       const struct identity *process) {
     if (make_directories(directory))
         for (unsigned number = 1; number == 1 || errno == EEXIST; number++)
-            if (create_numbered(directory, header, number))
+            if (create_numbered(directory, content, process, number))
                 return true;
     message_once("cannot write to %s: %m. The program runs on, but no file is recorded. Set "
                  "LAPSE_OUTPUT_DIR to a writable folder",

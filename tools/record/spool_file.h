@@ -13,7 +13,8 @@
 
 /* Creates an empty spool whose name, and whose results' names, no other process has taken.
  * Says why if it cannot. */
-bool spool_file_create(const char *directory, const struct spool_header *header);
+bool spool_file_create(const char *directory, enum spool_content content,
+                       const struct identity *process);
 /* NULL if there is no file. */
 const char *spool_file_path(void);
 /* The path of a result with one of the endings above. The caller frees it. NULL without a file. */

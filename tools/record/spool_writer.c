@@ -30,6 +30,13 @@ void spool_start(enum spool_content content, const char *start_directory) {
     clock_choose();
     origin = clock_pair_with(CLOCK_MONOTONIC);
     identity_find(&identity);
+    char *directory = path_from(start_directory, option_text(OPTION_OUTPUT_DIR));
+    if (directory)
+        spool_file_create(directory, content, &identity);
+    else
+        arena_say_exhausted();
+    free(directory);
+    /* After the file's birth, which is how a reader tells the original from a copy. */
     struct clock_pair anchor = clock_pair_with(CLOCK_REALTIME);
     struct spool_header header = {
         .magic = SPOOL_MAGIC,
@@ -44,12 +51,6 @@ void spool_start(enum spool_content content, const char *start_directory) {
         .epoch_tick = anchor.tick,
         .ns_per_tick = clock_ns_per_tick(origin),
     };
-    char *directory = path_from(start_directory, option_text(OPTION_OUTPUT_DIR));
-    if (directory)
-        spool_file_create(directory, &header);
-    else
-        arena_say_exhausted();
-    free(directory);
     chunks_start(&header);
 }
 
