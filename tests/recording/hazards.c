@@ -277,7 +277,7 @@ static void *count_in_file(void *progress) {
 
 /* The file "progress" holds how many rounds each thread has finished, for after the kill. */
 static void records_until_killed(long threads) {
-    int fd = open("progress", O_RDWR | O_CREAT, 0600);
+    int fd = open("progress", O_RDWR | O_CREAT | O_TRUNC, 0600);
     REQUIRE(ftruncate(fd, threads * (long)sizeof(long)) == 0);
     long *progress = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     shared = lapse_section_create("shared");
