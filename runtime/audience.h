@@ -44,8 +44,10 @@ struct audience {
     const struct audience *older;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `tool` is being declared */
 #define EACH_TOOL_IN(tool, list)                                                                   \
     for (struct tool *const *tool##_at = (list), *tool; ((tool) = *tool##_at); tool##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define EACH_TOOL(tool, audience) EACH_TOOL_IN(tool, (audience)->tools)
 /* Ends go out in the reverse order of begins, so that one tool's span encloses the next one's. */
 #define EACH_TOOL_BACKWARDS(tool, audience) EACH_TOOL_IN(tool, (audience)->backwards)

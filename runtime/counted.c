@@ -44,6 +44,9 @@ static inline void release(struct terminated *copy) {
     struct terminated text##_copy __attribute__((cleanup(release)));                               \
     (text) = terminate(&text##_copy, text, length)
 
+/* The analyser does not follow cleanup functions. */
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 lapse_section *lapse_section_create_n(const char *name, size_t length,
                                       const lapse_attributes *attributes) {
     TERMINATE(name, length);
@@ -139,3 +142,5 @@ int lapse_query_n(const char *name, size_t length, lapse_figures *figures) {
 const unsigned *lapse_listening_address(void) {
     return &lapse_listening;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -13,9 +13,7 @@ static void call_create(const struct tool *tool, int kind, const char *name,
     const lapse_callbacks *hooks = &tool->hooks;
     if (kind == SLOT_RANGE && hooks->create_range)
         hooks->create_range(name, attributes, id);
-    else if (!attributes && hooks->create_profile_section)
-        hooks->create_profile_section(name, id);
-    else if (hooks->create_section_with)
+    else if (hooks->create_section_with && (attributes || !hooks->create_profile_section))
         hooks->create_section_with(name, attributes ? attributes : &no_attributes, id);
     else if (hooks->create_profile_section)
         hooks->create_profile_section(name, id);

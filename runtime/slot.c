@@ -1,9 +1,8 @@
 #include "slot.h"
 
 #include "guest.h"
+#include "pages.h"
 #include "support/message.h"
-
-#include <sys/mman.h>
 
 enum {
     FRESH_BATCH = 8
@@ -32,9 +31,8 @@ static void make_slots(struct thread *thread) {
         return;
     }
     if (!slot_at(slots_made)) {
-        struct slot *chunk = mmap(NULL, SLOTS_PER_CHUNK * sizeof *chunk, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (chunk == MAP_FAILED) {
+        struct slot *chunk = pages_map(SLOTS_PER_CHUNK * sizeof *chunk);
+        if (!chunk) {
             message_once("out of memory: new sections are ignored. Raise the memory limit");
             return;
         }

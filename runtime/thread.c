@@ -1,11 +1,11 @@
 #include "thread.h"
 
+#include "pages.h"
 #include "pairing.h"
 #include "shield.h"
 #include "support/message.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 struct thread *thread_cache[1 << THREAD_CACHE_BITS];
 
@@ -56,11 +56,9 @@ void thread_forget_others(void) {
     }
 }
 
-/* Mapped, because a signal handler may not call malloc, and most of it is never touched. */
 static struct thread *new_record(void) {
-    struct thread *thread =
-        mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (thread == MAP_FAILED)
+    struct thread *thread = pages_map(sizeof *thread);
+    if (!thread)
         return NULL;
     thread->older = newest;
     STORE_RELEASE(newest, thread);

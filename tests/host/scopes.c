@@ -143,7 +143,7 @@ static void sequence_unshielded(void) {
 #define TALKER(tag, chosen)                                                                        \
     static void tag##_create(const char *name, uint32_t *id) {                                     \
         SAY(#tag " create %s", name);                                                              \
-        *id = chosen;                                                                              \
+        *id = (chosen);                                                                            \
     }                                                                                              \
     static void tag##_start(uint32_t id) {                                                         \
         SAY(#tag " start %u", id);                                                                 \
@@ -154,11 +154,11 @@ static void sequence_unshielded(void) {
     static void tag##_pop(void) {                                                                  \
         SAY(#tag " pop");                                                                          \
     }                                                                                              \
-    static const lapse_callbacks tag = {.size = sizeof tag,                                        \
-                                        .create_profile_section = tag##_create,                    \
-                                        .start_profile_section = tag##_start,                      \
-                                        .push_profile_region = tag##_push,                         \
-                                        .pop_profile_region = tag##_pop}
+    static const lapse_callbacks(tag) = {.size = sizeof(tag),                                      \
+                                         .create_profile_section = tag##_create,                   \
+                                         .start_profile_section = tag##_start,                     \
+                                         .push_profile_region = tag##_push,                        \
+                                         .pop_profile_region = tag##_pop}
 
 TALKER(first, 1);
 TALKER(second, 2);

@@ -47,7 +47,7 @@ static bool call_span(const char *verb, const char *text, const lapse_attributes
     else if (IS("push"))
         with ? lapse_region_push_with(text, with) : lapse_region_push(text);
     else if (IS("lap"))
-        lapse_lap_push(strtol(text, NULL, 10));
+        lapse_lap_push(strtol(named->name, NULL, 10));
     else if (IS("pop"))
         lapse_region_pop();
     else if (IS("range"))
