@@ -12,11 +12,11 @@ Method
   included, and the "no tool" case beside it shows how much that is. The timer's profile must hold
   exactly the calls that were made, or the case fails.
 
-  with exit  the whole process from spawn to exit, over its pairs; the median of 3. Files are
-             written and closed, not synced. `scale` and `commands` are timed in the same way.
+  with exit  the whole process from spawn to exit, over its 2 million pairs; the median of 3. Files
+             are written and closed, not synced. `scale` and `commands` are timed in the same way.
              A trace of over 5 million spans keeps its spool, and writes no JSON.
-  first      from spawn to the end of the first pair, less the same for the program built with
-             LAPSE_DISABLE; medians of 41.
+  start-up   from spawn to the end of the first pair, less the same for the program built with
+             LAPSE_DISABLE and run just before; the median of 41.
   shared     a second thread makes the same calls all the while, on the same section.
   threads    all are alive at once, and each makes 100 pairs.
   cold       one pair after writing to 64 MiB, with one clock_gettime; the median of 101.
@@ -93,7 +93,7 @@ def show(case: Case) -> str:
         verdict, text = "skipped", f"skipped: {reason}"
     except (FailedError, OSError, KeyError) as reason:
         verdict, text = "FAILED", f"FAILED: {reason!r}"
-    print(f"  {case.name:54}{text}".rstrip(), flush=True)
+    print(f"  {case.name:53} {text}".rstrip(), flush=True)
     return verdict
 
 

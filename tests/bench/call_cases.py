@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -63,7 +64,16 @@ class Calls:
 
     def to_disk(self, tools: str, judge: Judge = NO_TARGET, language: str = "C") -> Case:
         case = self.case(tools, "region", judge, language, runs=3, pairs=2_000_000)
-        return replace(case, name=f"{case.name} with exit")
+        return replace(case, name=case.name.replace("pairs=2000000", "with exit"))
+
+    def start_up(self, tools: str) -> Figures:
+        added = {"ready_ms": 0.0, "whole_ms": 0.0}
+        for sign, language in ((-1, "LAPSE_DISABLE"), (1, "C")):
+            command = self.command(language, "region first")
+            run = self.machine.run_whole(1, command, tools if sign > 0 else "")
+            added["ready_ms"] += sign * (run["ready_ns"] - run["began_ns"]) / 1e6
+            added["whole_ms"] += sign * run["seconds"] * 1e3
+        return added
 
     def design(self) -> Iterator[Case]:
         """the cost of a pair, beside Kokkos as a host"""
@@ -87,9 +97,9 @@ class Calls:
 
     def footprint(self) -> Iterator[Case]:
         """time added up to the first pair; resident memory in the first tenth and in the rest"""
-        bare = self.case("", "region first", language="LAPSE_DISABLE", runs=41)
         for tools in ("", "nvtx", *RECORDERS, "timer;trace"):
-            yield self.case(tools, "region first", judges.startup_over(bare), runs=41)
+            measure = partial(self.machine.medians, 41, partial(self.start_up, tools))
+            yield replace(self.case(tools, "start-up", judges.added_to_start), measure=measure)
         for tool in RECORDERS:
             yield self.case(tool, "region memory", judges.flat_memory, pairs=10_000_000)
 
@@ -131,7 +141,11 @@ class Calls:
             yield self.peer(name, shlex.split(command))
 
     def peer(self, name: str, command: Command) -> Case:
-        return Case(name, lambda: self.machine.run_whole(1, command), NO_TARGET)
+        def measure() -> Figures:
+            figures = self.machine.run(command)
+            return figures if "ns" in figures else self.machine.run_whole(3, command)
+
+        return Case(name, measure, NO_TARGET)
 
     def events(self) -> Iterator[Case]:
         """every other kind of call"""

@@ -73,12 +73,9 @@ def linear_from(tenth: Case) -> Judge:
     return judge
 
 
-def startup_over(bare: Case) -> Judge:
-    def judge(case: Case) -> Line:
-        ready, whole = (1e3 * (case.figures[k] - bare.figures[k]) for k in ("ready_s", "seconds"))
-        return Line(f"{ready:9.2f} ms ({whole:.2f} ms with the exit)", "1 ms", ready <= 1)
-
-    return judge
+def added_to_start(case: Case) -> Line:
+    ready, whole = case.figures["ready_ms"], case.figures["whole_ms"]
+    return Line(f"{ready:9.2f} ms ({whole:.2f} ms with the exit)", "1 ms", ready <= 1)
 
 
 def flat_memory(case: Case) -> Line:

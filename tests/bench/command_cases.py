@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from case import Case, Judge, linear_from, spans_per_second, time_and_memory, within
-from measure import Figures, Machine
+from measure import Command, Figures, Machine
 
 Input = Callable[[], Path]
 
@@ -23,7 +23,7 @@ class Commands:
         folder = self.machine.scratch / f"{tool}-{way}-{names}-{pairs}"
         if not folder.exists():
             folder.mkdir()
-            command = [self.machine.program("bench_c"), "names", way]
+            command: Command = [self.machine.program("bench_c"), "names", way]
             self.machine.run_in(folder, command, tool, names=names, pairs=pairs, depth=4)
         return folder / "lapse-out"
 
@@ -47,7 +47,12 @@ class Commands:
     ) -> Case:
         def measure() -> Figures:
             paths = [make() for make in inputs]
-            command = [self.machine.build / "bin/lapse", *words.split(), *paths, *then.split()]
+            command: Command = [
+                self.machine.build / "bin/lapse",
+                *words.split(),
+                *paths,
+                *then.split(),
+            ]
             return self.machine.run_whole(3, command)
 
         return Case(f"lapse {words}, {on}", measure, judge)

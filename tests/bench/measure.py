@@ -6,7 +6,7 @@ import re
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -120,7 +120,8 @@ class Machine:
     ) -> Figures:
         """The median of each figure over several runs, timed from outside."""
         command = [self.program("bench_timed"), *command]
-        runs = [self.run(command, tools, **settings) for _ in range(1 if self.smoke else times)]
-        for run in runs:
-            run["ready_s"] = (run.get("ready_ns", run["began_ns"]) - run["began_ns"]) / 1e9
+        return self.medians(times, lambda: self.run(command, tools, **settings))
+
+    def medians(self, times: int, measure: Callable[[], Figures]) -> Figures:
+        runs = [measure() for _ in range(1 if self.smoke else times)]
         return {key: statistics.median(run[key] for run in runs) for key in runs[0]}
