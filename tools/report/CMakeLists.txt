@@ -4,6 +4,8 @@ lapse_add_part(lapse_report
   gpu_notes.c
   gpu_profile.c
   gpu_replay.c
+  html.c
+  html_balance.c
   imbalance.c
   json_fields.c
   json_walk.c
@@ -45,3 +47,8 @@ lapse_add_part(lapse_report
   trace_read.c
 )
 target_link_libraries(lapse_report PUBLIC lapse_record lapse_cjson)
+
+file(GLOB page_sources CONFIGURE_DEPENDS page/*)
+add_custom_command(OUTPUT page.c DEPENDS ${page_sources} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page.c -P ${CMAKE_CURRENT_SOURCE_DIR}/page/embed.cmake)
+target_sources(lapse_report PRIVATE page.c)

@@ -1,0 +1,55 @@
+// What the page's parts share. Users' text reaches the page only as text nodes and canvas text.
+const byId = id => document.getElementById(id);
+const [extras, profile] = JSON.parse(byId("data").textContent);
+const processes = profile.processes ?? [profile.process];
+const rankCount = extras.balance.ranks.length;
+const isMerged = rankCount > 1;
+
+function element(tag, properties = {}, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+}
+
+// Controls, and characters that reorder a line, become escapes.
+const visible = text => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    character => "\\u" + character.charCodeAt(0).toString(16).padStart(4, "0"));
+const contains = (text, query) => text.toLowerCase().includes(query.toLowerCase());
+const sum = numbers => numbers.reduce((total, number) => total + number, 0);
+
+function scaled(amount, step, units) {
+    let unit = 0;
+    for (; Math.abs(amount) >= 999.5 && unit < units.length - 1; unit++)
+        amount /= step;
+    const digits = !unit || Math.abs(amount) >= 99.95 ? 0 : Math.abs(amount) >= 9.995 ? 1 : 2;
+    return `${amount.toFixed(digits)} ${units[unit]}`;
+}
+
+const seconds = amount => amount ? scaled(amount * 1e9, 1000, ["ns", "µs", "ms", "s"]) : "0";
+const bytes = amount => scaled(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+const count = amount => amount.toLocaleString("en-US");
+const counted = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+const percent = fraction => (100 * fraction).toFixed(1) + "%";
+const shareOfWall = total => profile.summed_wall_s ? total / profile.summed_wall_s : 0;
+
+// For each row, and last for the roots, the indexes of its children.
+function childLists(rows) {
+    const lists = Array.from({length: rows.length + 1}, () => []);
+    rows.forEach((row, index) => lists[row.parent ?? rows.length].push(index));
+    return lists;
+}
+
+const themed = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
+
+// Clears a canvas and gives a context that draws in CSS pixels, sharp on any screen.
+function freshContext(canvas, height) {
+    canvas.style.height = height + "px";
+    const width = canvas.clientWidth;
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    const context = canvas.getContext("2d");
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = "12px system-ui, sans-serif";
+    context.textBaseline = "middle";
+    return {context, width};
+}

@@ -1,0 +1,26 @@
+// The terminal's sentences, each on one line again.
+const sentences = text => text.replaceAll("\n  ", " ").split("\n").filter(Boolean);
+const [title, ...notes] = sentences(extras.heading);
+document.title = `${extras.title} · Lapse`;
+byId("title").textContent = title;
+byId("notes").append(...notes.map(note => element("p", {className: "note"}, note)));
+byId("footing").append(...sentences(extras.footing).map(note => element("p", {}, note)));
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const pageClasses = document.documentElement.classList;
+pageClasses.toggle("dark", systemIsDark.matches);
+
+byId("flame").hidden = !profile.nodes.length;
+byId("balance").hidden = !isMerged;
+showTables(describeTables());
+const pictures = [profile.nodes.length && showFlameGraph(), isMerged && showBalance()].filter(Boolean);
+const redraw = () => pictures.forEach(draw => draw());
+
+function setDark(isDark) {
+    pageClasses.toggle("dark", isDark);
+    redraw();
+}
+systemIsDark.onchange = () => setDark(systemIsDark.matches);
+byId("theme").onclick = () => setDark(!pageClasses.contains("dark"));
+// Not the window's resize event, which a scroll bar that comes or goes does not send.
+new ResizeObserver(redraw).observe(document.querySelector("header"));
