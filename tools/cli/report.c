@@ -1,9 +1,13 @@
 #include "cli/command.h"
+#include "cli/output.h"
+#include "report/html.h"
 #include "report/profile_csv.h"
 #include "report/profile_table.h"
 #include "report/run_profile.h"
 #include "support/message.h"
 #include "support/option_values.h"
+
+#include <string.h>
 
 #define FORMATS "table|json|csv"
 
@@ -14,7 +18,7 @@ enum format {
 };
 
 static struct {
-    const char *format, *tree, *flat, *all, *rank, *threads, *width, *run, *runs;
+    const char *format, *html, *tree, *flat, *all, *rank, *threads, *width, *run, *runs;
 } flags;
 
 struct output {
@@ -47,10 +51,36 @@ static bool write_json(const struct profile *profile) {
     return written;
 }
 
+static bool write_html(const char *path) {
+    /* One who takes --html for a switch names a recording here, which need not be of the run read.
+     */
+    const char *ending = strrchr(flags.html, '.');
+    if (ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0)) {
+        message("--html takes the page to write, such as report.html, not \"%s\"", flags.html);
+        return false;
+    }
+    if (flags.format) {
+        message("--html and --format cannot be combined");
+        return false;
+    }
+    struct run run;
+    if (!command_find_run(&run, path, flags.run, flags.rank))
+        return false;
+    struct html_page page = {0};
+    bool written = output_spares(flags.html, &run) && html_read(&page, &run);
+    if (written && !(written = output_write(flags.html, html_write, &page)))
+        message("cannot write %s: %m", flags.html);
+    html_free(&page);
+    run_free(&run);
+    return written;
+}
+
 static int run_report(int count, char **operands) {
     const char *path = count ? operands[0] : command_default_path();
     if (flags.runs)
         return run_list(path, stdout) ? 0 : EXIT_ERROR;
+    if (flags.html)
+        return write_html(path) ? 0 : EXIT_ERROR;
     struct output output = {.view = {flags.tree, flags.flat, flags.all, flags.threads, 0}};
     if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &output.format)) {
         message("--format takes %s, not \"%s\"", FORMATS, flags.format);
@@ -89,6 +119,8 @@ const struct command report_command = {
     .flags =
         {
             {"format", 'f', "FORMAT", "table (the default), json or csv", &flags.format},
+            {"html", 0, "OUT.html", "write a page with a flame graph, tables and rank balance",
+             &flags.html},
             {"tree", 0, NULL, "show the call tree; the default for one rank", &flags.tree},
             {"flat", 0, NULL, "show regions by name; the default for several ranks", &flags.flat},
             {"all", 'a', NULL, "show every row, and the metadata", &flags.all},
