@@ -20,7 +20,7 @@ LAPSE_HOOK(create_profile_section)(const char *name, uint32_t *id) {
     struct thread *thread = thread_enter();
     if (UNLIKELY(!thread))
         return;
-    *id = slot_claim(thread, row_named(thread, name, KIND_SECTION));
+    *id = section_create(thread, row_named(thread, name, KIND_SECTION));
     thread_leave(thread);
 }
 

@@ -97,7 +97,7 @@ static void create_tagged(const char *name, uint32_t tag, const lapse_attributes
     struct thread *thread = thread_enter();
     if (!thread)
         return;
-    *id = slot_claim(thread, row_with(thread, name, tag, attributes));
+    *id = section_create(thread, row_with(thread, name, tag, attributes));
     thread_leave(thread);
 }
 

@@ -5,6 +5,9 @@
 #include "support/message.h"
 
 enum {
+    SLOT_INDEX_BITS = 22,
+    SLOT_BLOCK_BITS = 12,
+    SLOT_BLOCKS = 1 << (SLOT_INDEX_BITS - SLOT_BLOCK_BITS),
     BLOCK_SLOTS = 1 << SLOT_BLOCK_BITS,
     /* Slots move between a thread and the pool in batches, which keeps the lock off the usual path
      * and threads off each other's cache lines. */
@@ -13,9 +16,18 @@ enum {
     USABLE_SLOTS = (SLOT_BLOCKS - 1) * BLOCK_SLOTS,
 };
 
-struct section_slot *slot_blocks[SLOT_BLOCKS];
+static struct section_slot *slot_blocks[SLOT_BLOCKS];
 static struct section_slot *pool;
 static uint32_t slots_made;
+
+struct section_slot *slot_of(uint32_t id) {
+    struct section_slot *block =
+        LOAD_ACQUIRE(slot_blocks[id >> SLOT_BLOCK_BITS & (SLOT_BLOCKS - 1)]);
+    if (UNLIKELY(!block || !id))
+        return NULL;
+    struct section_slot *slot = &block[id & ((1 << SLOT_BLOCK_BITS) - 1)];
+    return LIKELY(LOAD_ACQUIRE(slot->id) == id) ? slot : NULL;
+}
 
 static void push(struct section_slot **list, struct section_slot *slot) {
     slot->next_free = *list;
@@ -56,12 +68,10 @@ COLD static bool refill(struct thread *thread) {
     return thread->free_slots;
 }
 
-uint32_t slot_claim(struct thread *thread, const struct row *row) {
-    if (UNLIKELY(!row))
-        return NO_SECTION;
+struct section_slot *slot_claim(struct thread *thread, struct name *name) {
     if (UNLIKELY(!thread->free_slots) && !refill(thread)) {
         spool_count_dropped(thread->id);
-        return NO_SECTION;
+        return NULL;
     }
     struct section_slot *slot = pop(&thread->free_slots);
     thread->free_slot_count--;
@@ -69,10 +79,10 @@ uint32_t slot_claim(struct thread *thread, const struct row *row) {
     const uint32_t generation = 1U << SLOT_INDEX_BITS;
     if (__builtin_add_overflow(slot->last_id, generation, &slot->last_id))
         slot->last_id += generation;
-    STORE(slot->name, row->name);
+    STORE(slot->name, name);
     STORE(slot->user, thread);
     STORE_RELEASE(slot->id, slot->last_id);
-    return slot->last_id;
+    return slot;
 }
 
 COLD void slots_give_back(struct thread *thread) {

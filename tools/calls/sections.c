@@ -35,6 +35,9 @@ void sections_add_row(struct row *row) {
 }
 
 void sections_take_over(struct thread *thread) {
+    /* Each holds an id that belongs elsewhere, and so matches none. */
+    for (uint32_t i = 0; i < RECENT_SECTIONS; i++)
+        thread->recent_sections[i].id = i + 1;
     sections_lock_all();
     thread->retired = false;
     for (size_t i = 0; i <= thread->rows.mask; i++) {
@@ -99,18 +102,23 @@ static struct section_start *oldest_start(const struct row *row, uint32_t id,
     return NULL;
 }
 
-static struct section_slot *live_slot(uint32_t id) {
+bool sections_recall(struct thread *thread, uint32_t id) {
     struct section_slot *slot = slot_of(id);
-    if (!slot && id != NO_SECTION)
-        message_once("a section that was never created, or is destroyed, was used; the call is "
-                     "ignored. Check the section's lifetime");
-    return slot;
-}
-
-static struct row *own_row(struct thread *thread, const struct section_slot *slot) {
+    if (UNLIKELY(!slot)) {
+        if (id != NO_SECTION)
+            message_once("a section that was never created, or is destroyed, was used; the call is "
+                         "ignored. Check the section's lifetime");
+        return false;
+    }
+    const struct thread *user = LOAD(slot->user);
+    if (user && user != thread)
+        STORE(slot->user, NULL);
     struct name *name = LOAD(slot->name);
     struct row *row = row_of(thread, name);
-    return row ? row : row_create(thread, name);
+    if (UNLIKELY(!row) && !(row = row_create(thread, name)))
+        return false;
+    *recent_section(thread, id) = (struct recent_section){id, slot, row};
+    return true;
 }
 
 static bool make_room(struct row *row) {
@@ -146,13 +154,7 @@ static void add_start(struct thread *thread, struct row *row, uint32_t id) {
     }
 }
 
-void sections_start_slowly(struct thread *thread, uint32_t id) {
-    struct section_slot *slot = live_slot(id);
-    struct row *row = slot ? own_row(thread, slot) : NULL;
-    if (!row)
-        return;
-    if (LOAD(slot->user) != thread)
-        STORE(slot->user, NULL);
+void sections_start_slowly(struct thread *thread, struct row *row, uint32_t id) {
     seize(row);
     STORE(row->state, ROW_LOCKED);
     add_start(thread, row, id);
@@ -235,11 +237,7 @@ static bool stop_elsewhere(struct thread *thread, struct name *name, uint32_t id
     return stopped;
 }
 
-void sections_stop_slowly(struct thread *thread, uint32_t id) {
-    struct section_slot *slot = live_slot(id);
-    struct row *row = slot ? own_row(thread, slot) : NULL;
-    if (!row)
-        return;
+void sections_stop_slowly(struct thread *thread, struct row *row, uint32_t id) {
     bool seized = seize(row);
     struct section_start *start = seized ? newest_start(row, id) : NULL;
     if (start)
@@ -266,17 +264,19 @@ static void close_all_of(struct thread *thread, struct row *row, uint32_t id) {
 }
 
 void sections_destroy(struct thread *thread, uint32_t id) {
-    struct section_slot *slot = live_slot(id);
-    uint32_t expected = id;
-    if (!slot || !__atomic_compare_exchange_n(&slot->id, &expected, 0, false, __ATOMIC_ACQ_REL,
-                                              __ATOMIC_RELAXED))
+    const struct recent_section *recent = recent_section(thread, id);
+    if (!section_is_live(thread, id))
         return;
-    struct row *own = own_row(thread, slot);
-    if (LIKELY(own && LOAD(slot->user) == thread)) {
-        close_all_of(thread, own, id);
-    } else if (own) {
+    struct section_slot *slot = recent->slot;
+    uint32_t expected = id;
+    if (!__atomic_compare_exchange_n(&slot->id, &expected, 0, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_RELAXED))
+        return;
+    if (LIKELY(LOAD(slot->user) == thread)) {
+        close_all_of(thread, recent->row, id);
+    } else {
         sections_lock_all();
-        for (struct row *row = next_in_use(&own->name->section_rows); row;
+        for (struct row *row = next_in_use(&recent->row->name->section_rows); row;
              row = next_in_use(&row->next_of_name))
             close_all_of(thread, row, id);
         sections_unlock_all();

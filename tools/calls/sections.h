@@ -16,8 +16,10 @@ enum {
     ROW_LOCKED
 };
 
-void sections_start_slowly(struct thread *thread, uint32_t id);
-void sections_stop_slowly(struct thread *thread, uint32_t id);
+/* Makes it a recent section. False, with a message, if it does not live or memory has run out. */
+bool sections_recall(struct thread *thread, uint32_t id);
+void sections_start_slowly(struct thread *thread, struct row *row, uint32_t id);
+void sections_stop_slowly(struct thread *thread, struct row *row, uint32_t id);
 void sections_destroy(struct thread *thread, uint32_t id);
 
 void sections_add_row(struct row *row);
@@ -28,27 +30,49 @@ uint64_t sections_open_on(const struct thread *thread);
 void sections_lock_all(void);
 void sections_unlock_all(void);
 
+ALWAYS_INLINE struct recent_section *recent_section(struct thread *thread, uint32_t id) {
+    return &thread->recent_sections[id % RECENT_SECTIONS];
+}
+
+/* If so, it is now a recent section. */
+ALWAYS_INLINE bool section_is_live(struct thread *thread, uint32_t id) {
+    const struct recent_section *recent = recent_section(thread, id);
+    return LIKELY(recent->id == id && LOAD(recent->slot->id) == id) || sections_recall(thread, id);
+}
+
+/* `row` may be NULL. */
+ALWAYS_INLINE uint32_t section_create(struct thread *thread, struct row *row) {
+    struct section_slot *slot = LIKELY(row) ? slot_claim(thread, row->name) : NULL;
+    if (UNLIKELY(!slot))
+        return NO_SECTION;
+    *recent_section(thread, slot->last_id) = (struct recent_section){slot->last_id, slot, row};
+    return slot->last_id;
+}
+
 ALWAYS_INLINE void section_start(struct thread *thread, uint32_t id) {
-    const struct section_slot *slot = slot_of(id);
-    const struct thread *user = slot ? LOAD(slot->user) : NULL;
-    struct row *row = slot && (user == thread || !user) ? row_of(thread, LOAD(slot->name)) : NULL;
-    if (UNLIKELY(!row || LOAD_ACQUIRE(row->state) != ROW_IDLE)) {
-        sections_start_slowly(thread, id);
+    if (UNLIKELY(!section_is_live(thread, id)))
+        return;
+    struct row *row = recent_section(thread, id)->row;
+    if (UNLIKELY(LOAD_ACQUIRE(row->state) != ROW_IDLE)) {
+        sections_start_slowly(thread, row, id);
         return;
     }
     row->began = sink_start(&thread->sink, &row->sink);
     STORE_RELEASE(row->state, id);
 }
 
+/* A destroy leaves no start open, so winning the swap also proves that the section lives. */
 ALWAYS_INLINE void section_stop(struct thread *thread, uint32_t id) {
-    const struct section_slot *slot = slot_of(id);
-    struct row *row = slot ? row_of(thread, LOAD(slot->name)) : NULL;
+    const struct recent_section *recent = recent_section(thread, id);
+    if (UNLIKELY(recent->id != id) && !sections_recall(thread, id))
+        return;
+    struct row *row = recent->row;
     uint32_t expected = id;
-    if (LIKELY(row && __atomic_compare_exchange_n(&row->state, &expected, ROW_IDLE, false,
-                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
+    if (LIKELY(__atomic_compare_exchange_n(&row->state, &expected, ROW_IDLE, false,
+                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
         sink_stop(&thread->sink, &row->sink);
-    else
-        sections_stop_slowly(thread, id);
+    else if (sections_recall(thread, id))
+        sections_stop_slowly(thread, row, id);
 }
 
 #endif

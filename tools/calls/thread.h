@@ -16,6 +16,17 @@ struct frame {
 
 struct section_slot;
 
+enum {
+    RECENT_SECTIONS = 32
+};
+
+/* A section that the thread has used, at its id modulo RECENT_SECTIONS. */
+struct recent_section {
+    uint32_t id;
+    struct section_slot *slot;
+    struct row *row;
+};
+
 struct thread {
     bool busy; /* inside a hook; a signal handler's calls are then ignored */
     struct frame *top, *last_frame;
@@ -34,6 +45,7 @@ struct thread {
     pthread_mutex_t sections_lock;
     bool retired, exiting;
     struct thread *next_retired;
+    struct recent_section recent_sections[RECENT_SECTIONS];
 };
 
 /* Before a thread's first event, a stand-in that is always busy. */
@@ -44,6 +56,8 @@ struct thread *thread_first_event(void);
 /* Brackets a hook. NULL if the event is to be ignored. */
 ALWAYS_INLINE struct thread *thread_enter(void) {
     struct thread *thread = this_thread;
+    if (!thread)
+        __builtin_unreachable();
     if (UNLIKELY(LOAD(thread->busy)))
         return thread_first_event();
     STORE(thread->busy, true);
