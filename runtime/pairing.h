@@ -11,7 +11,10 @@
 #include "slot.h"
 
 ALWAYS_INLINE struct tally *tally_for(struct thread *thread, uint64_t handle) {
-    return &thread->tallies[handle % TALLIES];
+    struct tally *tally = &thread->tallies[handle % TALLIES];
+    /* Or gcc works the address out afresh for each member. */
+    __asm__("" : "+r"(tally));
+    return tally;
 }
 
 /* Counts a heard start. False, with nothing done, if it takes pairing_start. */
