@@ -17,7 +17,8 @@
 static enum {
     WAITING,
     RECORDING,
-    ENDED
+    ENDED,
+    IDLE /* it never began, and will not */
 } state;
 
 static char directory_at_load[PATH_MAX] = ".";
@@ -46,6 +47,8 @@ static void after_fork_in_child(void) {
         memory_forget();
         spool_forget();
     }
+    if (sink.connect)
+        state = IDLE;
     guard_leave(&guard);
 }
 
@@ -73,8 +76,19 @@ void recording_attach(const lapse_host *host) {
     record_unlock();
 }
 
+static bool connect_sink(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    bool is_connected = sink.connect();
+    guard_leave(&guard);
+    return is_connected;
+}
+
 void recording_init(int position) {
+    bool is_idle = sink.connect && !connect_sink();
     record_lock();
+    if (is_idle && state == WAITING)
+        STORE(state, IDLE);
     hosts++;
     bool is_alone = !has_lapse_host && position == 0;
     if (state == ENDED)
@@ -112,10 +126,16 @@ bool recording_has_begun(void) {
     return LOAD(state) != WAITING;
 }
 
+bool recording_is_over(void) {
+    return LOAD(state) >= ENDED;
+}
+
 /* A destructor, so that it also sees what the program's own do. */
 __attribute__((destructor)) static void end(void) {
     struct guard guard;
     guard_enter(&guard);
+    if (sink.disconnect && LOAD(state) == RECORDING)
+        sink.disconnect();
     record_lock();
     /* Nested: a signal handler has called exit in the middle of a slow path. The spool stays. */
     bool publishes = state == RECORDING && !record_lock_is_nested();

@@ -13,5 +13,7 @@ void recording_finalize(void);
 /* With the record lock held. False once the recording has ended. */
 bool recording_begin(void);
 bool recording_has_begun(void);
+/* It has ended, or will never begin. */
+bool recording_is_over(void);
 
 #endif

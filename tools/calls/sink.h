@@ -44,6 +44,11 @@ extern HIDDEN const struct sink {
     unsigned option_users;
     /* Waits for the device around GPU kernels, so that their spans are execution times. */
     bool fences;
+    /* For a tool with a source besides the program's calls; else NULL. Both are called in a guard,
+     * with no lock held. `connect` comes at each host's init. If it fails, and in a forked child,
+     * the tool stays idle and leaves no files. `disconnect` comes before the spool is finished. */
+    bool (*connect)(void);
+    void (*disconnect)(void);
 } sink;
 
 /* Before the first event, with the options final, in a guard. Again in a forked child. */

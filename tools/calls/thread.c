@@ -91,7 +91,7 @@ static void announce(struct thread *thread) {
 }
 
 COLD struct thread *thread_first_event(void) {
-    if (this_thread != &unborn)
+    if (this_thread != &unborn || recording_is_over())
         return NULL;
     this_thread = &starting;
     int saved_errno = errno;

@@ -7,7 +7,6 @@
 #include "support/message.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -31,25 +30,29 @@ static void *run(void *unused) {
     return unused;
 }
 
-void flusher_thread_started(void) {
-    live_threads++;
-    if (running || spool_head->mapped || !spool_file_path())
-        return;
+bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
+    errno = pthread_create(thread, NULL, body, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return errno == 0;
+}
+
+void flusher_thread_started(void) {
+    live_threads++;
+    if (running || spool_head->mapped || !spool_file_path())
+        return;
     int saved_errno = errno;
     pthread_t thread;
-    errno = pthread_create(&thread, NULL, run, NULL);
-    running = errno == 0;
+    running = quiet_thread_start(&thread, run);
     if (running)
         pthread_detach(thread);
     else
         message_once("cannot start the thread that writes the spool: %m. A killed job may lose its "
                      "data. Raise `ulimit -u`, or set LAPSE_OUTPUT_DIR to a local disk");
     errno = saved_errno;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void flusher_thread_ended(void) {
