@@ -6,11 +6,12 @@ add_executable(lapse_cli
   main.c
   output.c
   progress.c
+  metrics.c
   report.c
   status.c
 )
 lapse_configure(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES
   OUTPUT_NAME lapse RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(lapse_cli PRIVATE lapse_report)
+target_link_libraries(lapse_cli PRIVATE lapse_report $<TARGET_NAME_IF_EXISTS:lapse_cuda>)
 install(TARGETS lapse_cli RUNTIME DESTINATION bin)

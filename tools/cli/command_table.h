@@ -8,6 +8,7 @@
     X(status)                                                                                      \
     X(diff)                                                                                        \
     X(export)                                                                                      \
+    X(metrics)                                                                                     \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,178 @@
+#include "cupti/callbacks.h"
+
+#include "calls/thread.h"
+#include "cupti/counters.h"
+#include "cupti/driver.h"
+#include "cupti/ledger.h"
+#include "cupti/session.h"
+#include "record/arena.h"
+#include "support/message.h"
+
+#include <cupti_driver_cbid.h>
+#include <errno.h>
+#include <stdio.h>
+
+enum role {
+    ROLE_NONE,
+    ROLE_KERNEL,
+    ROLE_GRAPH,
+    ROLE_COPY,
+    ROLE_BEGIN_CAPTURE,
+    ROLE_END_CAPTURE
+};
+
+/* The driver's functions, which the CUDA runtime and every library go through. They are chosen by
+ * name, so that those of a CUPTI newer than our headers are among them. */
+static const struct {
+    const char *prefix;
+    enum role role;
+} prefixes[] = {
+    {"cuLaunchHostFunc", ROLE_NONE},
+    {"cuLaunch", ROLE_KERNEL},
+    {"cuGraphLaunch", ROLE_GRAPH},
+    {"cuMemcpy", ROLE_COPY},
+    {"cuMemset", ROLE_COPY},
+    {"cuStreamBeginCapture", ROLE_BEGIN_CAPTURE},
+    {"cuStreamEndCapture", ROLE_END_CAPTURE},
+};
+
+static uint8_t roles[CUPTI_DRIVER_TRACE_CBID_SIZE + 512];
+static CUpti_SubscriberHandle subscriber;
+
+static void enter_launch(const CUpti_CallbackData *call, enum role role) {
+    session_note_launch();
+    struct thread *thread = thread_enter_out_of_line();
+    bool is_counted = thread && role != ROLE_COPY && counters_are_on();
+    struct counted_launch counted = {call->context, call->correlationId, 0, NULL};
+    uint64_t start = ledger_now();
+    if (ledger_lock()) {
+        driver_add_context(call->context);
+        uint32_t node = thread ? sink_sections_node(&thread->sink, sink_regions_node(thread)) : 0;
+        ledger_add_launch(call->correlationId, node, start);
+        counted.sections = is_counted ? sink_sections_node(&thread->sink, 0) : 0;
+        record_unlock();
+        *call->correlationData = start;
+    }
+    if (is_counted) {
+        sink_watch_sections(&thread->sink);
+        counted.kernel = role == ROLE_GRAPH ? NULL : call->symbolName ? call->symbolName : "";
+        counters_enter_launch(&counted);
+    }
+    if (thread)
+        thread_leave(thread);
+}
+
+static void leave_launch(const CUpti_CallbackData *call, bool succeeded) {
+    uint64_t end = ledger_now();
+    counters_leave_launch(call->correlationId, succeeded);
+    uint64_t start = *call->correlationData;
+    if (start && start <= end && ledger_lock()) {
+        ledger_add_call(call->functionName, call->correlationId, this_thread->id, start, end);
+        record_unlock();
+    }
+}
+
+static void on_driver_call(const CUpti_CallbackData *call, enum role role) {
+    bool is_entry = call->callbackSite == CUPTI_API_ENTER;
+    const CUresult *result = is_entry ? NULL : call->functionReturnValue;
+    bool succeeded = !result || *result == CUDA_SUCCESS;
+    if (role == ROLE_BEGIN_CAPTURE) {
+        if (is_entry || !succeeded)
+            counters_note_capture(is_entry);
+    } else if (role == ROLE_END_CAPTURE) {
+        if (!is_entry)
+            counters_note_capture(false);
+    } else if (!is_entry) {
+        leave_launch(call, succeeded);
+    } else {
+        *call->correlationData = 0;
+        if (session_is_live())
+            enter_launch(call, role);
+    }
+}
+
+static void on_context_destroy(CUcontext context) {
+    counters_leave_context(context);
+    record_lock();
+    driver_remove_context(context);
+    record_unlock();
+}
+
+static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void *data) {
+    (void)unused;
+    if (session_is_in_child() && domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        message_once(
+            "GPU work is not recorded in a forked child, as CUPTI does not survive a fork. "
+            "Start the child with exec (in Python, multiprocessing's \"spawn\")");
+    /* The range profiler makes CUDA calls of its own. */
+    if (session_is_in_child() || counters_are_calling())
+        return;
+    int saved_errno = errno;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < COUNT_OF(roles) && roles[id])
+        on_driver_call(data, roles[id]);
+    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        on_context_destroy(((const CUpti_ResourceData *)data)->context);
+#if CUDA_VERSION >= 12040
+    else if (domain == CUPTI_CB_DOMAIN_STATE)
+        session_abandon(((const CUpti_StateData *)data)->notification.message);
+#endif
+    errno = saved_errno;
+}
+
+static bool subscribe(const char *outcome) {
+#ifdef CUpti_SubscriberParams_STRUCT_SIZE
+    char holder[CUPTI_OLD_SUBSCRIBER_NAME_MIN_LEN + 1] = "";
+    CUpti_SubscriberParams names = {CUpti_SubscriberParams_STRUCT_SIZE, "Lapse", holder,
+                                    sizeof holder - 1};
+    CUptiResult result = cuda.cuptiSubscribe_v2(&subscriber, on_callback, NULL, &names);
+#else
+    const char *holder = "";
+    CUptiResult result = cuda.cuptiSubscribe(&subscriber, on_callback, NULL);
+#endif
+    /* Without a driver CUPTI only reports an unknown error. */
+    if (!cuda_load_driver(outcome)) {
+        if (result == CUPTI_SUCCESS)
+            callbacks_stop();
+        return false;
+    }
+    char named[256];
+    snprintf(named, sizeof named, "%s, as %s is attached", outcome, holder);
+    return cuda_check(result, "cuptiSubscribe", *holder ? named : outcome);
+}
+
+static enum role role_of(CUpti_CallbackId id) {
+    const char *name = NULL;
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name)
+        for (size_t at = 0; at < COUNT_OF(prefixes); at++)
+            if (strncmp(name, prefixes[at].prefix, strlen(prefixes[at].prefix)) == 0)
+                return prefixes[at].role;
+    return ROLE_NONE;
+}
+
+bool callbacks_start(const char *outcome) {
+    if (!subscribe(outcome))
+        return false;
+    bool enabled = CUPTI_CALL(outcome, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                              CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    for (CUpti_CallbackId id = 1; enabled && id < COUNT_OF(roles); id++) {
+        roles[id] = (uint8_t)role_of(id);
+        if (!roles[id])
+            continue;
+        CUptiResult result =
+            cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+        /* A function that this driver lacks cannot be called either. */
+        enabled = id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ||
+                  cuda_check(result, "cuptiEnableCallback", outcome);
+    }
+#if CUDA_VERSION >= 12040
+    cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+#endif
+    if (!enabled)
+        callbacks_stop();
+    return enabled;
+}
+
+void callbacks_stop(void) {
+    cuda.cuptiUnsubscribe(subscriber);
+}

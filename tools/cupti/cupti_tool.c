@@ -1,0 +1,71 @@
+/* cupti_tool: GPU time and hardware counters, charged to where the work was launched. */
+#include "calls/recording.h"
+#include "calls/results.h"
+#include "calls/thread.h"
+#include "cupti/counters.h"
+#include "cupti/ledger.h"
+#include "cupti/session.h"
+#include "record/arena.h"
+#include "record/spool_writer.h"
+#include "support/guard.h"
+#include "support/message.h"
+#include "support/options.h"
+
+const struct sink sink = {"cupti_tool",
+                          SPOOL_GPU,
+                          FOR_CUPTI,
+                          .fences = false,
+                          .connect = session_start,
+                          .disconnect = session_end};
+
+void sink_prepare(void) {
+    ledger_open();
+    counters_prepare();
+}
+
+bool sink_publish(void) {
+    record_lock();
+    bool has_entries = ledger_has_entries();
+    record_unlock();
+    if (has_entries) {
+        bool has_profile = results_publish_profile();
+        return results_publish_trace() && has_profile;
+    }
+    if (spool_head->process.rank == 0)
+        message("cupti_tool saw no CUDA kernel or copy, and leaves no files. If there were some, "
+                "make a first Lapse call, or initialise Kokkos, before them");
+    return true;
+}
+
+static void report(void) {
+    struct thread *thread = recording_has_begun() ? thread_enter_out_of_line() : NULL;
+    if (!thread)
+        return;
+    struct guard guard;
+    guard_enter(&guard);
+    session_flush();
+    record_lock();
+    spool_note_alive();
+    bool has_entries = ledger_has_entries();
+    record_unlock();
+    struct profile profile;
+    if (has_entries && results_profile(&profile)) {
+        results_print_table(&profile);
+        profile_free(&profile);
+    }
+    guard_leave(&guard);
+    thread_leave(thread);
+}
+
+static void reset(void) {
+    counters_reset();
+    if (ledger_lock()) {
+        ledger_reset();
+        record_unlock();
+    }
+}
+
+void sink_attach(lapse_callbacks *callbacks) {
+    callbacks->report = report;
+    callbacks->reset = reset;
+}

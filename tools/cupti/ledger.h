@@ -1,0 +1,45 @@
+/* The GPU tool's records and events in the spool, as record/spool_format.h lays them out. Times are
+ * those of ledger_now. */
+#ifndef LAPSE_CUPTI_LEDGER_H
+#define LAPSE_CUPTI_LEDGER_H
+
+#include "record/names.h"
+
+/* A kernel or copy, as it ran on the device. */
+struct gpu_work {
+    enum name_kind kind;
+    const char *name;
+    uint32_t correlation, device, stream;
+    uint64_t start, end; /* both 0 if it has no time */
+    uint64_t bytes;
+};
+
+/* CUPTI stamps its records with this too. */
+uint64_t ledger_now(void);
+
+/* Takes the record lock, which all below need. False, with the lock not held, before the recording
+ * begins and after it ends. */
+bool ledger_lock(void);
+
+/* With the lock held, as the recording begins. */
+void ledger_open(void);
+void ledger_reset(void);
+/* Has anything been launched, or lost? */
+bool ledger_has_entries(void);
+
+/* NULL if memory has run out. */
+struct name *ledger_name(const char *text, enum name_kind kind);
+/* 0, the root, if `name` is NULL or memory has run out. */
+uint32_t ledger_node(uint32_t parent, struct name *name);
+
+/* Work with this correlation id will be charged to `node`. */
+void ledger_add_launch(uint32_t correlation, uint32_t node, uint64_t start);
+void ledger_add_call(const char *function, uint32_t correlation, uint32_t thread, uint64_t start,
+                     uint64_t end);
+void ledger_add_work(const struct gpu_work *work);
+void ledger_add_metric(uint32_t parent, const char *metric, double value);
+/* `loss` is from record/gpu_names.h. */
+void ledger_add_loss(const char *loss, uint64_t count);
+void ledger_add_setting(const char *key, const char *value);
+
+#endif
