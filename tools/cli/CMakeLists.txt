@@ -4,9 +4,9 @@ add_executable(lapse_cli
   diff.c
   export.c
   main.c
+  metrics.c
   output.c
   progress.c
-  metrics.c
   report.c
   status.c
 )

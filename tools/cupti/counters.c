@@ -231,11 +231,12 @@ void counters_end_range(void) {
 }
 
 void counters_note_capture(bool begins) {
-    struct guard guard;
-    if (!enter(&guard))
+    /* Also while counters are off: they may come on, at the first event, inside this capture. */
+    if (is_calling || is_launching)
         return;
+    pthread_mutex_lock(&lock);
     captures = begins ? captures + 1 : captures - (captures > 0);
-    leave(&guard);
+    pthread_mutex_unlock(&lock);
 }
 
 void counters_leave_context(CUcontext context) {

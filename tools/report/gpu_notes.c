@@ -36,27 +36,38 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     line->cells[2] = value_cell(row_mean(row));
 }
 
+static const struct row *all_ranges(const struct profile *profile) {
+    return rows_find(&profile->tables[PROFILE_GPU_METRICS],
+                     profile_find_text(profile, GPU_ALL_RANGES), KIND_REGION, NO_ROW);
+}
+
+static const struct row *subject_of(const struct row *row, const struct row *items) {
+    return row->parent == NO_ROW ? row : items + row->parent;
+}
+
 /* Subjects come as they were first measured, each followed by its metrics as they were given. */
 static int by_subject(const void *left, const void *right, void *items) {
     const struct row *a = *(const struct row *const *)left;
     const struct row *b = *(const struct row *const *)right;
-    const struct row *first = a->parent == NO_ROW ? a : (const struct row *)items + a->parent;
-    const struct row *second = b->parent == NO_ROW ? b : (const struct row *)items + b->parent;
+    const struct row *first = subject_of(a, items);
+    const struct row *second = subject_of(b, items);
     return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
 }
 
 void gpu_print_metrics(const struct profile *profile, struct view view, FILE *out) {
     const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
-    size_t count = rows->list.count;
-    if (!count)
+    if (!rows->list.count)
         return;
-    const struct row **lines = calloc(count, sizeof *lines);
+    const struct row **lines = calloc(rows->list.count, sizeof *lines);
     if (!lines) {
         fputs("\n(GPU counters: rows are missing, for want of memory)\n", out);
         return;
     }
-    for (size_t at = 0; at < count; at++)
-        lines[at] = &rows->list.items[at];
+    const struct row *hidden = view.all ? NULL : all_ranges(profile);
+    size_t count = 0;
+    VECTOR_EACH (row, rows->list)
+        if (subject_of(row, rows->list.items) != hidden)
+            lines[count++] = row;
     qsort_r(lines, count, sizeof *lines, by_subject, rows->list.items);
     size_t subjects = 0;
     size_t shown = 0;
@@ -77,13 +88,13 @@ static void print_totals(const struct profile *profile, FILE *out) {
     struct row copies = {0};
     VECTOR_EACH (row, profile->tables[PROFILE_GPU_KERNELS].list)
         row_add_figures(row->kind == KIND_GPU_COPY ? &copies : &kernels, row);
+    struct cell copying =
+        display_format(" and %s in %" PRIu64 " %s", display_seconds(copies.total).text,
+                       copies.calls, copies.calls == 1 ? "copy" : "copies");
     if (kernels.calls || copies.calls)
-        display_sentence(out,
-                         "GPU: %" PRIu64 " kernel%s took %s and %" PRIu64 " %s %s, summed over "
-                         "streams%s. Each is charged to where it was launched.",
-                         kernels.calls, display_plural(kernels.calls),
-                         display_seconds(kernels.total).text, copies.calls,
-                         copies.calls == 1 ? "copy" : "copies", display_seconds(copies.total).text,
+        display_sentence(out, "GPU: %s in %" PRIu64 " kernel%s%s, summed over streams%s.",
+                         display_seconds(kernels.total).text, kernels.calls,
+                         display_plural(kernels.calls), copies.calls ? copying.text : "",
                          profile->rank_count > 1 ? " and ranks" : "");
     if (kernels.nested || copies.nested)
         display_sentence(out,
@@ -94,8 +105,7 @@ static void print_totals(const struct profile *profile, FILE *out) {
 
 static void print_flops(const struct profile *profile, FILE *out) {
     const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
-    const struct row *all =
-        rows_find(rows, profile_find_text(profile, GPU_ALL_RANGES), KIND_REGION, NO_ROW);
+    const struct row *all = all_ranges(profile);
     if (!all)
         return;
     const struct row *flops = rows_find(rows, profile_find_text(profile, GPU_FLOPS), KIND_METRIC,
