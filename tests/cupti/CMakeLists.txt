@@ -1,6 +1,6 @@
 if(NOT TARGET cupti_tool)
   # The CUDA Toolkit is not a package that ./run installs, so its absence fails nothing.
-  lapse_add_tests(cupti absent_test.cpp)
+  lapse_add_tests(cupti absent_test.cpp fixture_test.cpp)
   add_dependencies(cupti_tests lapse_cli)
   return()
 endif()
@@ -25,7 +25,8 @@ lapse_add_test_program(without_gpu without_gpu.c)
 target_link_libraries(without_gpu PRIVATE lapse)
 
 lapse_add_tests(cupti
-  attribution_test.cpp counters_test.cpp life_test.cpp metrics_test.cpp timeline_test.cpp)
+  attribution_test.cpp counters_test.cpp fixture_test.cpp life_test.cpp metrics_test.cpp
+  timeline_test.cpp)
 target_compile_definitions(cupti_tests PRIVATE
   HAS_COUNTERS=$<BOOL:$<TARGET_PROPERTY:lapse_cuda,HAS_COUNTERS>>)
 add_dependencies(cupti_tests cupti_tool timer_tool trace_tool lapse_cli gpu_script without_gpu)

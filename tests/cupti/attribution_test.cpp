@@ -145,8 +145,7 @@ TEST_F(Attribution, TheReportJoinsTheTimersFiguresInEveryFormat) {
 
 TEST_F(Attribution, RanksAreMerged) {
     for (const char *rank : {"0", "1"})
-        play(std::string("start=S kernel=k=") + rank + "50 stop=S drop=1",
-             {{"LAPSE_RUN", "job"}, {"OMPI_COMM_WORLD_RANK", rank}, {"OMPI_COMM_WORLD_SIZE", "2"}});
+        play(std::string("start=S kernel=k=") + rank + "50 stop=S drop=1", as_rank(rank));
     Json profile = report();
     Json section = named(profile["gpu_sections"], "S");
     EXPECT_EQ(microseconds(section["total_s"]), 200);

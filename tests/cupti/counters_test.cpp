@@ -84,6 +84,11 @@ TEST_F(Counters, ACaptureIsNotDisturbed) {
     }
 }
 
+TEST_F(Counters, ACaptureBeforeTheFirstEventIsNotDisturbed) {
+    Json profile = profile_of("capture start=A kernel=k captured graph stop=A", by_section(flops));
+    EXPECT_EQ(flops_of(profile, "A")["sum"], 30 * 2001);
+}
+
 TEST_F(Counters, EachKernelGetsItsMetricsInTheOrderGiven) {
     Json profile = profile_of("start=S kernel=_Z1av=2 kernel=b=30 stop=S kernel=_Z1av=400",
                               by_kernel(kineto_example));

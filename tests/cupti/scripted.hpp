@@ -38,6 +38,13 @@ class Scripted : public testing::Test, public Sandbox {
         return environment;
     }
 
+    // One of two.
+    static Environment as_rank(const std::string &rank) {
+        return {{"PMIX_NAMESPACE", "job"},
+                {"OMPI_COMM_WORLD_RANK", rank},
+                {"OMPI_COMM_WORLD_SIZE", "2"}};
+    }
+
     Outcome play(const std::string &script, const Environment &environment = {}) const {
         Outcome outcome = run(command("init " + script), with_tool(environment));
         EXPECT_EQ(outcome.status, 0) << outcome.err;

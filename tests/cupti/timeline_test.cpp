@@ -87,8 +87,7 @@ TEST_F(Timeline, CallsLieInsideTheirRegionsOnTheHostsClock) {
 
 TEST_F(Timeline, RanksKeepTheirOwnArrows) {
     for (const char *rank : {"0", "1"})
-        play("kernel=k",
-             {{"LAPSE_RUN", "job"}, {"OMPI_COMM_WORLD_RANK", rank}, {"OMPI_COMM_WORLD_SIZE", "2"}});
+        play("kernel=k", as_rank(rank));
     for (const char *name : {"all.json", "all.pftrace"}) {
         Trace trace = sound_trace(exported(name),
                                   {"include perfetto module slices.with_context; select o.pid as "
