@@ -34,11 +34,11 @@ if(TARGET lapse_fortran)
   add_bench_program(bench_fortran calls.f90 lapse::fortran)
 endif()
 
-find_path(LAPSE_KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos)
-find_library(LAPSE_KOKKOS_LIBRARY trilinos_kokkoscore)
-if(LAPSE_KOKKOS_INCLUDE_DIR AND LAPSE_KOKKOS_LIBRARY)
-  add_bench_program(bench_kokkos kokkos_calls.cpp ${LAPSE_KOKKOS_LIBRARY})
-  target_include_directories(bench_kokkos SYSTEM PRIVATE ${LAPSE_KOKKOS_INCLUDE_DIR})
+find_path(KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos)
+find_library(KOKKOS_LIBRARY trilinos_kokkoscore)
+if(KOKKOS_INCLUDE_DIR AND KOKKOS_LIBRARY)
+  add_bench_program(bench_kokkos kokkos_calls.cpp ${KOKKOS_LIBRARY})
+  target_include_directories(bench_kokkos SYSTEM PRIVATE ${KOKKOS_INCLUDE_DIR})
 endif()
 
 # Judges no speed: only that the cases run, and that the tools record every call.

@@ -21,7 +21,7 @@ struct balance {
 };
 
 /* A run_reading's see_rank, with a struct balance as its context. */
-void balance_see_rank(void *balance, const struct profile *rank);
+void balance_see_rank(void *context, const struct profile *rank);
 /* The ranks, and their times in the most uneven rows of `whole`. NULL without memory. */
 cJSON *balance_to_json(const struct balance *balance, const struct profile *whole);
 void balance_free(struct balance *balance);
