@@ -70,6 +70,7 @@ TEST_P(Recording, StopsThatRaceWithStartsOnOtherThreadsAllPair) {
 
 TEST_P(Recording, AForkedChildHasOnlyItsOwnEvents) {
     SKIP_IF_SANITIZED("it cannot follow a fork in a threaded program");
+    SKIP_IF_EMULATED("it aborts when the child of a threaded program starts a thread");
     run(command("hazards", {"forks", "10"}));
     expect_no_message();
     int children = 0;
@@ -112,7 +113,10 @@ TEST_P(Recording, AnUnwritableFolderIsSaidAtOnceAndTheTableIsStillPrinted) {
 }
 
 TEST_P(Recording, AFileSizeLimitLeavesWhatWasRecordedReadable) {
-    for (const char *blocks : {"0", "8", "200"}) {
+    for (const std::string blocks : {"0", "8", "200"}) {
+        // The emulator writes /proc/self/cmdline to a file of its own.
+        if (EMULATED && blocks == "0")
+            continue;
         std::filesystem::remove_all(sandbox.directory / "lapse-out");
         // stderr goes through a pipe, since the limit would apply to it as well.
         run({"bash", "-o", "pipefail", "-c",

@@ -45,6 +45,7 @@ TEST_P(Recording, EveryWayToDieLeavesTheAnswer) {
 }
 
 TEST_P(Recording, AHungJobShowsWhereItIs) {
+    SKIP_IF_EMULATED("it makes up /proc/self/stat");
     for (const char *tool : {"timer", "trace"}) {
         std::filesystem::remove_all(sandbox.directory / "lapse-out");
         write_script("push step; push finished; pop; create 1 halo; start 1; push allreduce; hang");

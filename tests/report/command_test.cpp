@@ -57,7 +57,6 @@ TEST(Command, ReadsTheFolderThatTheRecorderWouldWrite) {
 }
 
 TEST(Command, FailsWhenItsOutputCannotBeWritten) {
-    SKIP_IF_EMULATED("the shell starts the command itself");
     Sandbox box;
     busy_spool().write(box);
     Outcome outcome = box.run({"sh", "-c", lapse_path() + " report >/dev/full"});
