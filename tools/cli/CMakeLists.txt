@@ -3,12 +3,19 @@ add_executable(lapse_cli
   command.c
   diff.c
   export.c
+  forward.c
+  job.c
   main.c
+  meeting.c
   metrics.c
   output.c
   progress.c
   report.c
+  run.c
   status.c
+  symbols.c
+  tool_files.c
+  tools.c
 )
 lapse_configure(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES

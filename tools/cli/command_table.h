@@ -4,10 +4,12 @@
 
 /* clang-format off */
 #define COMMAND_TABLE(X)                                                                           \
+    X(run)                                                                                         \
     X(report)                                                                                      \
     X(status)                                                                                      \
     X(diff)                                                                                        \
     X(export)                                                                                      \
+    X(tools)                                                                                       \
     X(metrics)                                                                                     \
     /* end */
 /* clang-format on */

@@ -1,0 +1,16 @@
+/* What /proc says about a process. */
+#ifndef LAPSE_RECORD_PROC_H
+#define LAPSE_RECORD_PROC_H
+
+#include <stdint.h>
+
+struct proc_status {
+    char name[16];
+    int32_t pid, parent;
+    uint64_t birth; /* 0 if the process is gone, or dead and not yet waited for */
+};
+
+/* A `pid` of 0 is this process. */
+struct proc_status proc_status(int32_t pid);
+
+#endif
