@@ -31,11 +31,16 @@ static bool is_input(const char *path, const struct run *run) {
     return false;
 }
 
-static bool is_in_folder(const char *path, const char *folder) {
-    char copy[PATH_MAX];
-    struct stat status;
-    snprintf(copy, sizeof copy, "%s", path);
-    return stat(folder, &status) == 0 && is_file(dirname(copy), &status);
+/* Whether `path` is in the folder that the run wrote to. */
+static bool is_among_recordings(const char *path, const struct run *run) {
+    char own[PATH_MAX];
+    char input[PATH_MAX];
+    struct stat folder;
+    snprintf(own, sizeof own, "%s", path);
+    if (stat(dirname(own), &folder) != 0 || !realpath(run->path, input))
+        return false;
+    bool is_recording = path_ends_with(input, ".spool") || path_ends_with(input, ".trace.json");
+    return is_file(is_recording ? dirname(input) : input, &folder);
 }
 
 bool output_spares(const char *path, const struct run *run) {
@@ -46,7 +51,7 @@ bool output_spares(const char *path, const struct run *run) {
         return false;
     }
     if (path_ends_with(path, ".spool") || path_ends_with(path, ".profile.json") ||
-        (path_ends_with(path, ".trace.json") && is_in_folder(path, run->path))) {
+        (path_ends_with(path, ".trace.json") && is_among_recordings(path, run))) {
         message("%s would be taken for a process's own recording. Choose another ending", path);
         return false;
     }
