@@ -15,7 +15,7 @@
 enum {
     EXIT_FAULTY = 1,
     LONGEST_HOOK = 63,
-    MOST_SLIPS = 3,
+    MOST_SLIPS = 4,
 };
 
 static const struct {
@@ -76,7 +76,7 @@ static int list_tools(void) {
     return 0;
 }
 
-/* Letters added, dropped or changed, whatever their case. */
+/* Letters added or dropped, whatever their case; a changed one counts as both. */
 static size_t slips_between(const char *name, const char *hook) {
     size_t length = strlen(hook);
     size_t costs[LONGEST_HOOK + 1];
@@ -85,7 +85,7 @@ static size_t slips_between(const char *name, const char *hook) {
     for (; *name; name++) {
         size_t diagonal = costs[0]++;
         for (size_t i = 1; i <= length; i++) {
-            size_t changed = diagonal + (tolower((unsigned char)*name) != hook[i - 1]);
+            size_t changed = diagonal + (tolower((unsigned char)*name) == hook[i - 1] ? 0 : 2);
             size_t other = 1 + (costs[i] < costs[i - 1] ? costs[i] : costs[i - 1]);
             diagonal = costs[i];
             costs[i] = changed < other ? changed : other;
