@@ -154,7 +154,7 @@ static bool write_timeline(FILE *out, void *context) {
 static bool write_profile(FILE *out, void *context) {
     struct export *export = context;
     struct run *run = &export->run;
-    /* A process with no profile is left out. */
+    /* Ranks are left out by taking their files away. */
     VECTOR_EACH (process, run->processes) {
         if (timeline_cut_has_rank(&export->cut, process->process.identity.rank)) {
             export->cut.processes++;
@@ -205,7 +205,7 @@ static void print_notes(const struct export *export) {
 }
 
 static bool write_export(struct export *export) {
-    bool has_timeline = run_has_timeline(&export->run);
+    bool has_timeline = run_has_timeline(&export->run, export->format != FORMAT_FOLDED);
     if (!has_timeline && (export->format != FORMAT_FOLDED || flags.from || flags.to)) {
         message("%s has no trace%s, as the trace was not among the run's tools. Run it again with "
                 "`lapse run -t timer,trace`",

@@ -3,7 +3,6 @@
 #include "support/message.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -33,11 +32,11 @@ static void die_with_parent(pid_t parent) {
 }
 
 /* Lest what picks out the parent by its name or its words pick out the witness too. */
-static void hide_name(char **command) {
-    while (command[1])
-        command++;
+static void hide_name(char **words) {
+    while (words[1])
+        words++;
     prctl(PR_SET_NAME, "witness");
-    for (char *at = program_invocation_name, *end = *command + strlen(*command); at < end; at++)
+    for (char *at = program_invocation_name, *end = *words + strlen(*words); at < end; at++)
         *at = '\0';
 }
 
@@ -73,45 +72,54 @@ static bool has_reached(const struct witness *witness, pid_t child, int number) 
            getpgid(child) == getpgrp();
 }
 
-/* Returns -1, with errno set, if the command cannot be executed. */
-static pid_t start(char **command, const sigset_t *mask) {
-    int failure[2];
-    if (pipe2(failure, O_CLOEXEC) != 0)
+static void stop_witness(const struct witness *witness) {
+    if (witness->socket >= 0)
+        close(witness->socket);
+    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0)
+        waitpid(witness->pid, NULL, 0);
+}
+
+/* The witness comes after the child, so that it has no signal that the child lacks, and before the
+ * command is executed. Returns -1, with errno set, if that cannot be. */
+static pid_t start(char **command, const sigset_t *mask, struct witness *witness,
+                   char **own_words) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return -1;
     pid_t parent = getpid();
     pid_t child = fork();
     if (child == 0) {
         die_with_parent(parent);
-        sigprocmask(SIG_SETMASK, mask, NULL);
-        execvp(command[0], command);
-        _exit(write(failure[1], &errno, sizeof errno) < 0);
+        if (read(ends[1], &(char){0}, 1) == 1 && sigprocmask(SIG_SETMASK, mask, NULL) == 0)
+            execvp(command[0], command);
+        _exit(write(ends[1], &errno, sizeof errno) < 0);
     }
     int cause = errno;
-    close(failure[1]);
-    if (child > 0 && read(failure[0], &cause, sizeof cause) > 0) {
+    close(ends[1]);
+    if (child > 0) {
+        *witness = start_witness(own_words);
+        send(ends[0], "", 1, MSG_NOSIGNAL);
+    }
+    if (child > 0 && read(ends[0], &cause, sizeof cause) > 0) {
         waitpid(child, NULL, 0);
         child = -1;
     }
-    close(failure[0]);
+    close(ends[0]);
     errno = cause;
     return child;
 }
 
-static void await(struct job *job, pid_t child, const sigset_t *passed, char **own_words) {
-    struct witness witness = start_witness(own_words);
+static void await(struct job *job, pid_t child, const sigset_t *passed,
+                  const struct witness *witness) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(passed, NULL);
         job->was_told_to_end |= number == SIGTERM || number == SIGINT || number == SIGHUP;
-        if (number > 0 && number != SIGCHLD && !has_reached(&witness, child, number))
+        if (number > 0 && number != SIGCHLD && !has_reached(witness, child, number))
             kill(child, number);
     }
     job->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     job->status = job->fatal_signal ? EXIT_BY_SIGNAL + job->fatal_signal : WEXITSTATUS(status);
-    if (witness.socket >= 0)
-        close(witness.socket);
-    if (witness.pid > 0 && kill(witness.pid, SIGKILL) == 0)
-        waitpid(witness.pid, NULL, 0);
 }
 
 static void unblock(int number) {
@@ -131,10 +139,11 @@ struct job job_run(char **command, char **own_words) {
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         sigdelset(&passed, kept[i]);
     sigprocmask(SIG_BLOCK, &passed, &before);
-    pid_t child = start(command, &before);
+    struct witness witness = {-1, -1};
+    pid_t child = start(command, &before, &witness, own_words);
     struct job job = {.has_started = child > 0};
     if (job.has_started) {
-        await(&job, child, &passed, own_words);
+        await(&job, child, &passed, &witness);
     } else {
         job.status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
         message("cannot run %s: %m%s", command[0],
@@ -142,6 +151,7 @@ struct job job_run(char **command, char **own_words) {
                     ? ". For a program in this folder, put ./ before its name"
                     : "");
     }
+    stop_witness(&witness);
     unblock(SIGINT);
     return job;
 }

@@ -26,8 +26,8 @@ static const char *path_of(const struct run_process *process, const struct sourc
     return process->paths[process->paths[source->trace] ? source->trace : source->spool];
 }
 
-bool run_has_timeline(const struct run *run) {
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
+bool run_has_timeline(const struct run *run, bool gpu_counts) {
+    for (size_t i = 0; i < (gpu_counts ? COUNT_OF(sources) : 1); i++)
         if (run_has(run, sources[i].trace) || run_has(run, sources[i].spool))
             return true;
     return false;

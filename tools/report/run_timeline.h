@@ -5,7 +5,7 @@
 #include "report/run_files.h"
 #include "report/timeline_filter.h"
 
-bool run_has_timeline(const struct run *run);
+bool run_has_timeline(const struct run *run, bool gpu_counts);
 /* Sends what `cut` keeps of the run to `sink`, closes that, and sets the cut's origin and counts.
  * Names the ranks that are missing, and goes on without a file that cannot be read. `progress` may
  * be NULL. False, with errno set, if the sink fails or memory runs out. */
