@@ -6,7 +6,7 @@ endif()
 configure_file(lapse_bench.in lapse_bench @ONLY
                FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 add_custom_target(lapse_bench ALL)
-foreach(target lapse_cli timer_tool trace_tool nvtx_tool multi_tool lapse_python)
+foreach(target lapse_cli timer_tool trace_tool nvtx_tool cupti_tool multi_tool lapse_python)
   if(TARGET ${target})
     add_dependencies(lapse_bench ${target})
   endif()

@@ -10,7 +10,8 @@ Method
   chunks. The figure is the median sample over the median F; "noisy" means that the quartiles lie
   more than 10% apart. Nothing is subtracted: the loop, and choosing or copying a name, are
   included, and the "no tool" case beside it shows how much that is. The timer's profile must hold
-  exactly the calls that were made, or the case fails.
+  exactly the calls that were made, or the case fails. Files go to TMPDIR, and `all` needs 3 GB
+  there. A growth target of 13 x stands for "about ten times".
 
   with exit  the whole process from spawn to exit, over its 2 million pairs; the median of 3. Files
              are written and closed, not synced. `scale` and `commands` are timed in the same way.
@@ -68,7 +69,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--host", "NAME=PROGRAM", "kokkos_calls.cpp, built with another Kokkos"),
     ]:
         add(flag, type=named, action="append", default=[], metavar=value, help=meaning)
-    add("--cpu-time", action="store_true", help="sample the thread's CPU time, on a busy machine")
+    add("--cpu-time", action="store_true", help="take CPU time for wall time, on a busy machine")
     add("--smoke", action="store_true", help="tiny samples; also counts the spans in traces")
     return parser.parse_intermixed_args()
 

@@ -24,7 +24,9 @@ class Commands:
         if not folder.exists():
             folder.mkdir()
             command: Command = [self.machine.program("bench_c"), "names", way]
-            self.machine.run_in(folder, command, tool, names=names, pairs=pairs, depth=4)
+            self.machine.run_in(
+                folder, command, tool, names=names, pairs=pairs, depth=4, LAPSE_SPOOL="map"
+            )
         return folder / "lapse-out"
 
     def ranks(self, count: int) -> Path:
@@ -46,6 +48,8 @@ class Commands:
         self, words: str, on: str, *inputs: Input, judge: Judge = time_and_memory, then: str = ""
     ) -> Case:
         def measure() -> Figures:
+            if words.startswith("metrics"):
+                self.machine.tool("cupti")  # skips the case in a build without CUDA
             paths = [make() for make in inputs]
             command: Command = [
                 self.machine.build / "bin/lapse",
@@ -81,6 +85,8 @@ class Commands:
                 spool = partial(self.recording, "trace", "killed", 200, spans)
                 yield self.case(f"export -o out.{ending}", f"{spans:,} spans", spool, judge=judge)
         yield self.case("tools", "all installed")
+        yield self.case("metrics --chip GH100", "all listed")
+        yield self.case("metrics --chip GH100", "one checked", then="sm__inst_executed.sum")
         program = partial(self.machine.program, "bench_c")
         for tools in ("timer", "timer,trace"):
             yield self.case(f"run -t {tools} --", "one pair", program, then="region first")

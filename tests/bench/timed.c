@@ -22,6 +22,9 @@ int main(int argc, char **argv) {
         return 1;
     }
     double seconds = (bench_now_ns() - began) / 1e9;
+    if (bench_setting("BENCH_CPU_TIME", 0))
+        seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                  (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     printf("\nseconds=%g began_ns=%.0f peak_mb=%g floor=%g\n", seconds, began,
            (double)usage.ru_maxrss * 1024 / 1e6, bench_quantile(floors, 5, 0.5));
     return status != 0;
