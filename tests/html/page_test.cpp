@@ -16,9 +16,8 @@ class Page : public Test {
     Json browse(const std::string &steps) const {
         output_of(box, {"report", "--html", "page.html"});
         const std::string home = box.directory;
-        Outcome browser =
-            box.run({NODE, SOURCE_DIR "/tests/html/browser.js", CHROMIUM, "page.html", steps},
-                    {{"HOME", home}});
+        const std::string script = SOURCE_DIR "/tests/html/browser.js";
+        Outcome browser = box.run({NODE, script, CHROMIUM, "page.html", steps}, {{"HOME", home}});
         EXPECT_EQ(browser.status, 0) << browser.err;
         return Json::parse(browser.out);
     }
