@@ -76,8 +76,8 @@ LAPSE_KOKKOS_HOOKS(LAPSE_HOOK_TYPE_)
     LAPSE_TOOL_EXPORT void kokkosp_##name
 
 enum {
-    /* Hooks may run concurrently and cope with unbalanced calls, so the host need not shield them.
-     */
+    /* Hooks may run concurrently, cope with unbalanced calls and keep errno, so the host need not
+     * shield them. */
     LAPSE_TOOL_THREAD_SAFE = 1,
     /* The tool has no static destructors, so at exit it is finalized after the program's. */
     LAPSE_TOOL_FINALIZE_LAST = 2
@@ -88,6 +88,7 @@ typedef struct lapse_callbacks {
     size_t size;    /* sizeof(lapse_callbacks), as its owner was compiled */
     uint64_t flags; /* LAPSE_TOOL_* */
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
 #define LAPSE_HOOK_MEMBER_(name, parameters) lapse_hook_##name *name;
     LAPSE_KOKKOS_HOOKS(LAPSE_HOOK_MEMBER_)
 
@@ -124,7 +125,8 @@ typedef struct lapse_host {
 
 /* Optional. liblapse calls it before init_library; Kokkos never does. `callbacks` arrives with the
  * host's size and the hooks that the plugin exports. The tool may set or clear any member that lies
- * within that size. */
+ * within that size, or decline to run by setting the size to 0. Kokkos and liblapse may both load a
+ * tool that attaches, so it must count its inits and finalizes. */
 typedef void lapse_tool_attach_function(const lapse_host *host, lapse_callbacks *callbacks);
 LAPSE_TOOL_EXPORT lapse_tool_attach_function lapse_tool_attach;
 

@@ -246,6 +246,23 @@ static void records_in_a_signal_handler(long count) {
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
 }
 
+static void exit_now(int signal_number) {
+    (void)signal_number;
+    exit(0); /* NOLINT(bugprone-signal-handler): programs do this on SIGTERM */
+}
+
+/* New names keep the tools on their slow paths, where the signal is then likely to fall. */
+static void exits_in_a_signal_handler(long count) {
+    pairs("work", 2 * count);
+    signal(SIGALRM, exit_now);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 2000}}, NULL);
+    char name[32];
+    for (long i = 0;; i++) {
+        snprintf(name, sizeof name, "name %ld", i);
+        pairs(name, 1);
+    }
+}
+
 static void grows(long count) {
     pairs("work", count);
     grow(count);
@@ -308,6 +325,7 @@ const struct scenario scenarios[] = {
     SCENARIO(has_a_small_stack),
     SCENARIO(leaves_by_pthread_exit),
     SCENARIO(records_in_a_signal_handler),
+    SCENARIO(exits_in_a_signal_handler),
     SCENARIO(grows),
     SCENARIO(runs_out_of_memory),
     SCENARIO(records_until_killed),

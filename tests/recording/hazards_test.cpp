@@ -34,6 +34,7 @@ SURVIVES(CancelsAThread, "cancels_a_thread", )
 SURVIVES(HasASmallStack, "has_a_small_stack", SKIP_IF_SANITIZED("it needs more stack"))
 SURVIVES(LeavesByPthreadExit, "leaves_by_pthread_exit",
          SKIP_IF_SANITIZED("it has a thread of its own"))
+SURVIVES(ExitsInASignalHandler, "exits_in_a_signal_handler", SKIP_IF_SANITIZED("it forbids that"))
 SURVIVES(RecordsInASignalHandler, "records_in_a_signal_handler", )
 
 TEST_P(Recording, NumbersKeepTheirPointInAnyLocale) {
@@ -113,6 +114,7 @@ TEST_P(Recording, AnUnwritableFolderIsSaidAtOnceAndTheTableIsStillPrinted) {
 }
 
 TEST_P(Recording, AFileSizeLimitLeavesWhatWasRecordedReadable) {
+    SKIP_IF_SANITIZED("it writes a file of its own");
     for (const std::string blocks : {"0", "8", "200"}) {
         // The emulator writes /proc/self/cmdline to a file of its own.
         if (EMULATED && blocks == "0")

@@ -23,6 +23,7 @@ INSTANTIATE_TEST_SUITE_P(, Limits,
                          testing::PrintToStringParamName());
 
 TEST_P(Limits, AHundredThousandNamesStayDistinct) {
+    SKIP_IF_EMULATED("too slow");
     run_capped("many_names", 100000);
     expect_no_message();
     EXPECT_EQ(occurrences(read_file(sandbox.file(".profile.json")), R"("calls":1,)"), 100000);

@@ -31,6 +31,11 @@ Words variables_with(const Environment &environment) {
         if (!dropped)
             variables.push_back(variable);
     }
+    // The sanitizers of clang 14 misjudge the bounds of a loaded library's thread-local
+    // variables, and crash on them.
+    if (SANITIZED)
+        for (const char *name : {"ASAN_OPTIONS", "TSAN_OPTIONS"})
+            variables.push_back(name + std::string("=intercept_tls_get_addr=0"));
     for (const auto &[name, value] : environment)
         variables.push_back(std::string(name).append("=").append(value));
     return variables;

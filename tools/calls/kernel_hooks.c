@@ -1,6 +1,5 @@
 /* Kernels, fences, copies and memory: what Kokkos announces on a program's behalf. */
 #include "calls/spans.h"
-#include "record/arena.h"
 #include "record/memory_spaces.h"
 #include "record/spool_writer.h"
 
@@ -114,13 +113,13 @@ static void change_memory(const lapse_space *space, const char *label, const voi
     const struct row *label_row = label ? row_named(thread, label, KIND_LABEL) : NULL;
     uint64_t live = 0;
     /* The value is recorded under the lock too, so that threads' totals stay in order. */
-    record_lock();
+    memory_lock();
     if (space_row &&
         (label_row ? memory_allocated(space_row->name, label_row->name, data, bytes, &live)
                    : memory_freed(space_row->name, data, &live)) &&
         sink_shows(&space_row->sink))
         sink_value(&thread->sink, &space_row->sink, (double)live);
-    record_unlock();
+    memory_unlock();
     thread_leave(thread);
 }
 

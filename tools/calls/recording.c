@@ -31,7 +31,7 @@ static void before_fork(void) {
     record_lock();
 }
 
-static void after_fork_in_parent(void) {
+static void after_fork(void) {
     record_unlock();
     sections_unlock_all();
 }
@@ -39,8 +39,6 @@ static void after_fork_in_parent(void) {
 static void after_fork_in_child(void) {
     struct guard guard;
     guard_enter(&guard);
-    record_lock_after_fork();
-    sections_unlock_all();
     if (state == RECORDING) {
         state = WAITING;
         threads_forget();
@@ -50,6 +48,7 @@ static void after_fork_in_child(void) {
     if (sink.connect)
         state = IDLE;
     guard_leave(&guard);
+    after_fork();
 }
 
 __attribute__((constructor)) static void at_load(void) {
@@ -57,7 +56,7 @@ __attribute__((constructor)) static void at_load(void) {
     guard_enter(&guard);
     if (!getcwd(directory_at_load, sizeof directory_at_load))
         memcpy(directory_at_load, ".", sizeof ".");
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
     guard_leave(&guard);
 }
 
@@ -137,8 +136,7 @@ __attribute__((destructor)) static void end(void) {
     if (sink.disconnect && LOAD(state) == RECORDING)
         sink.disconnect();
     record_lock();
-    /* Nested: a signal handler has called exit in the middle of a slow path. The spool stays. */
-    bool publishes = state == RECORDING && !record_lock_is_nested();
+    bool publishes = state == RECORDING;
     STORE(state, ENDED);
     if (publishes)
         spool_finish();

@@ -36,6 +36,8 @@ static bool is_tool_fence(const struct name *name) {
 }
 
 COLD struct row *row_create(struct thread *thread, struct name *name) {
+    /* Once, where each step would otherwise take it. */
+    record_lock();
     struct row *row = name && name_write(name) ? arena_allocate(sizeof *row) : NULL;
     if (row) {
         *row = (struct row){
@@ -49,7 +51,9 @@ COLD struct row *row_create(struct thread *thread, struct name *name) {
             .thread = thread,
         };
     }
-    if (!row || !sink_row_init(&thread->sink, &row->sink, name) || !add(thread, row)) {
+    bool is_made = row && sink_row_init(&thread->sink, &row->sink, name) && add(thread, row);
+    record_unlock();
+    if (!is_made) {
         spool_count_dropped(thread->id);
         return NULL;
     }

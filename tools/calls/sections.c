@@ -7,14 +7,14 @@
 
 /* Guards the lists of rows, and lets one thread at a time reach into others'. It comes before any
  * sections_lock. */
-static pthread_mutex_t crossing_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct quiet_lock crossing_lock;
 
 void sections_lock_all(void) {
-    pthread_mutex_lock(&crossing_lock);
+    quiet_lock_take(&crossing_lock);
 }
 
 void sections_unlock_all(void) {
-    pthread_mutex_unlock(&crossing_lock);
+    quiet_lock_release(&crossing_lock);
 }
 
 static void list_row(struct row *row) {

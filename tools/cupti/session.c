@@ -135,13 +135,9 @@ void session_end(void) {
         return;
     struct guard guard;
     guard_enter(&guard);
-    record_lock();
-    bool is_interrupted = record_lock_is_nested();
-    record_unlock();
     pthread_mutex_lock(&end_lock);
     /* With no launch there was no exit handler, and CUPTI may already be gone. */
-    if (__atomic_exchange_n(&state, OVER, __ATOMIC_ACQ_REL) == LIVE && LOAD(has_launched) &&
-        !is_interrupted) {
+    if (__atomic_exchange_n(&state, OVER, __ATOMIC_ACQ_REL) == LIVE && LOAD(has_launched)) {
         if (!ends_in_time(wait_for_gpu))
             message(
                 "the GPU was still busy 10 s after the recording's end; its unfinished work has "

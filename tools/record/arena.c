@@ -3,7 +3,6 @@
 #include "support/message.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -11,34 +10,8 @@ enum {
     BLOCK_BYTES = 256 * 1024
 };
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static unsigned lock_depth;
 static char *next_free;
 static size_t room;
-
-void record_lock(void) {
-    pthread_mutex_lock(&lock);
-    lock_depth++;
-}
-
-void record_unlock(void) {
-    lock_depth--;
-    pthread_mutex_unlock(&lock);
-}
-
-bool record_lock_is_nested(void) {
-    return lock_depth > 1;
-}
-
-/* A recursive mutex knows its owner by thread id, which differs in the child. */
-void record_lock_after_fork(void) {
-    pthread_mutexattr_t recursive;
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_unlock(&lock);
-    pthread_mutex_init(&lock, &recursive);
-    lock_depth = 0;
-}
 
 void arena_say_exhausted(void) {
     message_once("out of memory: calls that need more are counted and dropped. Raise the job's "

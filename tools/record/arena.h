@@ -1,18 +1,12 @@
-/* The recorder's private memory and the lock for all its slow paths. Memory comes straight from the
+/* The recorder's private memory. It comes straight from the
  * kernel, so a hook works inside a signal handler or the program's own malloc. It is never freed,
  * because threads may still be recording when the process ends. */
 #ifndef LAPSE_RECORD_ARENA_H
 #define LAPSE_RECORD_ARENA_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "record/lock.h"
 
-/* Recursive. Take no other lock while holding it. */
-void record_lock(void);
-void record_unlock(void);
-/* With the lock held: is it held more than once? */
-bool record_lock_is_nested(void);
-void record_lock_after_fork(void);
+#include <stddef.h>
 
 /* Zeroed, on cache lines of its own. NULL, with a message, if memory has run out. */
 void *arena_allocate(size_t size);

@@ -31,12 +31,8 @@ static void *run(void *unused) {
 }
 
 bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    /* It inherits the signals that the record lock holds off. */
     errno = pthread_create(thread, NULL, body, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return errno == 0;
 }
 

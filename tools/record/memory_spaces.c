@@ -7,10 +7,19 @@
 #include <errno.h>
 
 static struct memory {
+    pthread_mutex_t lock;
     struct map accounts;   /* (space, label or 0) -> struct spool_bytes */
     struct map account_of; /* allocation -> its label's account */
     struct map size_of;    /* allocation -> bytes */
-} memory;
+} memory = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void memory_lock(void) {
+    pthread_mutex_lock(&memory.lock);
+}
+
+void memory_unlock(void) {
+    pthread_mutex_unlock(&memory.lock);
+}
 
 static bool remember(struct map *map, uint64_t key, uint64_t value) {
     int saved_errno = errno;
@@ -91,8 +100,7 @@ void memory_reset_peaks(void) {
     }
 }
 
+/* The maps are not freed, since another thread may have been changing them at the fork. */
 void memory_forget(void) {
-    map_free(&memory.accounts);
-    map_free(&memory.account_of);
-    map_free(&memory.size_of);
+    memory = (struct memory){.lock = PTHREAD_MUTEX_INITIALIZER};
 }

@@ -1,6 +1,5 @@
 #include "timer/tally.h"
 
-#include "record/arena.h"
 #include "record/memory_spaces.h"
 #include "record/spool_writer.h"
 
@@ -41,7 +40,7 @@ COLD struct spool_histogram *tally_add_page(const struct spool_tally *tally,
 
 /* Each tally clears itself when it is next used, so no thread writes to another's. */
 void tally_reset_all(void) {
-    record_lock();
+    memory_lock();
     STORE(spool_head->epoch_tick, clock_now());
     STORE_RELEASE(spool_head->epoch, tally_epoch + 1);
     STORE_RELEASE(tally_epoch, tally_epoch + 1);
@@ -49,5 +48,5 @@ void tally_reset_all(void) {
     STORE(spool_head->folded, 0);
     STORE(spool_head->slow_ticks, 0);
     memory_reset_peaks();
-    record_unlock();
+    memory_unlock();
 }
