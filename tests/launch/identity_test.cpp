@@ -91,6 +91,8 @@ TEST(Identity, RanksOfALaunchShareARunThatTheNextLacks) {
 }
 
 TEST(Identity, ALauncherInASlurmStepIsBelieved) {
+    if (getenv("SLURM_JOB_ID"))
+        GTEST_SKIP() << "a real slurmstepd is the nearest daemon here";
     for (auto launcher : {open_mpi_4, open_mpi_5, intel_mpi, flux}) {
         Place first = place_in(launcher("1", "2") + srun("5", "0", "2"));
         EXPECT_EQ(first.rank, "2/4") << first.run;
@@ -136,6 +138,15 @@ TEST(Identity, AnUnknownOrImpossibleRankCountIsZero) {
     EXPECT_EQ(place_in(flux("1", "9")).rank, "9/0");
     for (const char *rank : {"", "-1", "x", "3x", "99999999999"})
         expect_alone(flux("1", rank));
+}
+
+TEST(Identity, AnUnknownLaunchersRanksAreNotAddedOnAGuess) {
+    for (const Environment &ranks :
+         {Environment{{"PMI_RANK", "1"}, {"PMI_SIZE", "2"}},
+          Environment{{"OMPI_COMM_WORLD_RANK", "1"}, {"OMPI_COMM_WORLD_SIZE", "2"}}}) {
+        EXPECT_EQ(place_in(ranks).rank, "1/2");
+        EXPECT_NE(place_in(ranks).run, place_in(ranks).run);
+    }
 }
 
 TEST(Identity, LapseRunNamesTheRunAndLeavesTheRank) {

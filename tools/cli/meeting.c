@@ -1,10 +1,12 @@
 #include "cli/meeting.h"
 
 #include "record/clock.h"
+#include "record/launcher.h"
 #include "report/display.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/message.h"
+#include "support/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,13 +70,18 @@ static void await_ranks(struct meeting *meeting, double limit_s, bool is_printer
     }
 }
 
-void meeting_open(struct meeting *meeting, const char *directory, const struct identity *launch,
+bool meeting_open(struct meeting *meeting, const char *directory, const struct identity *self,
                   double patience_s) {
-    *meeting =
-        (struct meeting){.rank = launch->rank, .ranks = launch->ranks, .patience_s = patience_s};
+    /* Several launches can have one LAPSE_RUN, and each needs a meeting of its own. */
+    struct identity launch = *self;
+    *launch.run = '\0';
+    launcher_find(&launch);
+    if (self->ranks == 1 || (!*launch.run && !option_text(OPTION_RUN)))
+        return false;
+    *meeting = (struct meeting){.rank = self->rank, .ranks = self->ranks, .patience_s = patience_s};
     snprintf(meeting->folder, sizeof meeting->folder, "%s/.ranks-%016" PRIx64, directory,
-             hash_text(launch->run, 0));
-    make_directories(meeting->folder);
+             hash_text(launch.run, hash_text(self->run, 0)));
+    return make_directories(meeting->folder);
 }
 
 bool meeting_attend(struct meeting *meeting, bool has_failed) {

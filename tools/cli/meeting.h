@@ -15,8 +15,8 @@ struct meeting {
     double patience_s;
 };
 
-/* Before the program starts. `launch` is this process as its launcher describes it. */
-void meeting_open(struct meeting *meeting, const char *directory, const struct identity *launch,
+/* Before the program starts. False if this process is alone, or shares no run with other ranks. */
+bool meeting_open(struct meeting *meeting, const char *directory, const struct identity *self,
                   double patience_s);
 /* After it has ended. True for the one rank that is to print, which then calls meeting_close.
  * `has_failed` means that the launcher is about to end the whole job. */

@@ -171,9 +171,6 @@ static void print_results(struct plan *plan, const struct job *job, char **comma
 
 static int run_run(int count, char **operands) {
     (void)count;
-    /* Before the options are read, so that LAPSE_RUN has no say in where the ranks meet. */
-    struct identity launch = {0};
-    identity_find(&launch);
     options_load(".");
     struct plan plan = {0};
     identity_find(&plan.self);
@@ -187,18 +184,16 @@ static int run_run(int count, char **operands) {
         message("not enough memory to start %s", operands[0]);
         return EXIT_ERROR;
     }
-    bool meets = plan.records && launch.ranks != 1;
     struct meeting meeting;
-    if (meets)
-        meeting_open(&meeting, plan.directory, &launch, patience_s);
+    bool meets = plan.records && meeting_open(&meeting, plan.directory, &plan.self, patience_s);
     struct job job = job_run(command, operands);
     free(command);
-    if (meets ? meeting_attend(&meeting, job.status || job.was_told_to_end) : plan.records) {
-        if (job.has_started)
-            print_results(&plan, &job, operands);
-        if (meets)
-            meeting_close(&meeting);
-    }
+    bool prints = meets ? meeting_attend(&meeting, job.status || job.was_told_to_end)
+                        : plan.records && plan.self.rank == 0;
+    if (prints && job.has_started)
+        print_results(&plan, &job, operands);
+    if (prints && meets)
+        meeting_close(&meeting);
     return job_end_likewise(&job);
 }
 

@@ -21,6 +21,7 @@ enum launcher_kind {
     FLUX,
     SLURM,
     PALS,
+    ANY_PMI,
     LAUNCHER_KINDS
 };
 
@@ -31,36 +32,25 @@ static const struct launcher {
     const char *daemons[6]; /* how their names start */
     const char *run[4];     /* together they tell one launch from every other */
 } launchers[LAUNCHER_KINDS] = {
+    /* clang-format off */
     /* Version 4's namespace has only 16 bits that vary, but its key is random. */
-    [OPEN_MPI] = {"ompi",
-                  "PMIX_NAMESPACE",
-                  "OMPI_COMM_WORLD_RANK",
-                  "OMPI_COMM_WORLD_SIZE",
+    [OPEN_MPI] = {"ompi", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
                   {"orte", "prte", "mpirun", "mpiexec", "oshrun"},
                   {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
     /* Only Intel's has an id. Others set PMI_RANK too, but not this sign. */
-    [HYDRA] = {"hydra",
-               "MPI_LOCALRANKID",
-               "PMI_RANK",
-               "PMI_SIZE",
-               {"hydra_pmi_proxy", "pmi_proxy"},
-               {"I_MPI_HYDRA_UUID"}},
+    [HYDRA] = {"hydra", "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE",
+               {"hydra_pmi_proxy", "pmi_proxy"}, {"I_MPI_HYDRA_UUID"}},
     /* Each instance numbers its jobs anew. */
-    [FLUX] = {"flux",
-              "FLUX_JOB_ID",
-              "FLUX_TASK_RANK",
-              "FLUX_JOB_SIZE",
-              {"flux-shell"},
-              {"FLUX_JOB_ID", "SLURM_JOB_ID", "SLURM_STEP_ID", "FLUX_JOB_ID_PATH"}},
+    [FLUX] = {"flux", "FLUX_JOB_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE",
+              {"flux-shell"}, {"FLUX_JOB_ID", "SLURM_JOB_ID", "SLURM_STEP_ID", "FLUX_JOB_ID_PATH"}},
     /* A batch script has SLURM_PROCID and SLURM_NTASKS too, but is no step. */
-    [SLURM] = {"slurm",
-               "SLURM_STEP_ID",
-               "SLURM_PROCID",
-               "SLURM_STEP_NUM_TASKS",
-               {"slurmstepd"},
-               {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    [SLURM] = {"slurm", "SLURM_STEP_ID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
+               {"slurmstepd"}, {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
     /* On Crays, Slurm and Flux set these as well. */
     [PALS] = {"pals", "PALS_APID", "PALS_RANKID", "PMI_SIZE", {"palsd"}, {"PALS_APID"}},
+    /* Its run has to come from `lapse run`. */
+    [ANY_PMI] = {"", "PMI_RANK", "PMI_RANK", "PMI_SIZE", {NULL}, {NULL}},
+    /* clang-format on */
 };
 
 static const char *variable(const char *name) {
@@ -165,7 +155,7 @@ void launcher_find(struct identity *identity) {
         return;
     identity->rank = rank_under(kind);
     identity->ranks = ranks > identity->rank ? ranks : 0;
-    if (*variable(launcher->run[0])) {
+    if (*variable(launcher->run[0]) || (kind == OPEN_MPI && *variable(launcher->run[1]))) {
         append(identity, launcher->name);
         for (size_t i = 0; i < COUNT_OF(launcher->run); i++)
             append(identity, variable(launcher->run[i]));

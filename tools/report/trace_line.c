@@ -120,6 +120,7 @@ bool trace_line_scan(struct trace_line *line, const char *at, const char *end) {
     at += strlen("X\",\"name\":\"");
     /* A quote inside a text is escaped, so no text can hold this. */
     do {
+        at += IS_AT(at, ",\"cat\":\"") ? strlen(",\"cat\":\"") : 0;
         if (at >= end || !(at = memchr(at, '"', (size_t)(end - at))))
             return false;
     } while (at++, !IS_AT(at, ",\"pid\":"));
