@@ -7,8 +7,8 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
 endif()
 
 # `./run fuzz` adds fuzzer-no-link to LAPSE_SANITIZE, which gives the readers' coverage.
-foreach(reader config profile spool)
-  add_executable(fuzz_${reader} fuzz_${reader}.c outputs.c)
+foreach(reader config profile spool trace)
+  add_executable(fuzz_${reader} fuzz_${reader}.c outputs.c timelines.c)
   lapse_configure(fuzz_${reader})
   target_link_libraries(fuzz_${reader} PRIVATE lapse_report)
   target_compile_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)

@@ -1,4 +1,10 @@
 #include "outputs.h"
+#include "report/replay.h"
+#include "timelines.h"
+
+static void send(void *spool, struct timeline_sink *sink) {
+    replay(spool, sink);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct spool spool;
@@ -8,6 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (profile_from_spool(&profile, &spool))
         make_outputs(&profile);
     profile_free(&profile);
+    if (spool.header.content != SPOOL_TIMER)
+        make_timelines(send, &spool);
     spool_close(&spool);
     return 0;
 }
