@@ -5,6 +5,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A process with one thread needs no atomic step, and they are most of a shielded call's cost. */
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IS_ALONE __libc_single_threaded
+#else
+#define IS_ALONE false
+#endif
+
 _Alignas(CACHE_LINE) struct lock host_lock;
 
 static bool try_take(struct lock *lock) {
@@ -36,7 +44,11 @@ void lock_release(struct lock *lock) {
 
 struct hold hold_begin(void) {
     struct hold hold = {.outermost = !lock_is_mine(&host_lock), .saved_errno = errno};
-    if (hold.outermost) {
+    hold.began_alone = IS_ALONE;
+    if (hold.outermost && hold.began_alone) {
+        STORE(host_lock.owner, thread_address());
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } else if (hold.outermost) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold.cancel_state);
         lock_take(&host_lock);
     }
@@ -44,9 +56,12 @@ struct hold hold_begin(void) {
 }
 
 void hold_end(struct hold hold) {
-    if (hold.outermost) {
+    /* A hook may have started a thread, which may be waiting. */
+    if (hold.outermost && IS_ALONE)
+        STORE_RELEASE(host_lock.owner, 0);
+    else if (hold.outermost)
         lock_release(&host_lock);
+    if (hold.outermost && !hold.began_alone)
         pthread_setcancelstate(hold.cancel_state, NULL);
-    }
     errno = hold.saved_errno;
 }

@@ -42,7 +42,7 @@ extern HIDDEN struct lock host_lock;
 /* One holding of host_lock. Holdings nest. Meanwhile the thread cannot be cancelled, and afterwards
  * errno is as before. */
 struct hold {
-    bool outermost;
+    bool outermost, began_alone;
     int saved_errno;
     int cancel_state;
 };
