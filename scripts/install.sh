@@ -87,6 +87,15 @@ need_perfetto() {
     fi
 }
 
+# Where there is no CUDA Toolkit, NVIDIA's own package of the headers alone.
+need_nvtx() {
+    [[ ! -e ${CUDA_HOME:-/usr/local/cuda}/include/nvtx3/nvToolsExt.h ]] || return 0
+    fetch nvtx nvidia-nvtx-cu12 --no-deps cuda-nvtx-dev
+    local header
+    header=$(find "$cache/nvtx" -path '*/nvtx3/nvToolsExt.h' -print -quit)
+    export CMAKE_INCLUDE_PATH=${header%/nvtx3/*}${CMAKE_INCLUDE_PATH:+:$CMAKE_INCLUDE_PATH}
+}
+
 product_packages=(gcc libc6-dev cmake ninja-build libcjson-dev)
 bench_packages=("${product_packages[@]}" g++ gfortran python3-dev libgtest-dev libgmock-dev
     nlohmann-json3-dev libtrilinos-kokkos-dev)
@@ -100,9 +109,10 @@ need_bench() {
 }
 
 need_tests() {
-    apt_install "${bench_packages[@]}" git pkg-config sqlite3 chromium mpich openmpi-bin \
+    apt_install "${bench_packages[@]}" git locales pkg-config sqlite3 chromium mpich openmpi-bin \
         libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
     need_perfetto
+    need_nvtx
 }
 
 need_sanitizers() {
