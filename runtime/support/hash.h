@@ -29,9 +29,11 @@ static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed) 
     uint64_t first = 0;
     uint64_t last = 0;
     if (size > 16) {
-        for (size_t at = 0; at + 16 < size; at += 16)
-            state =
-                hash_fold(hash_load_(bytes + at, 8) ^ salt, hash_load_(bytes + at + 8, 8) ^ state);
+        /* Each step has a key of its own and is only added, so that the steps overlap. */
+        uint64_t key = state;
+        for (size_t at = 0; at + 16 < size; at += 16, key += salt)
+            state +=
+                hash_fold(hash_load_(bytes + at, 8) ^ salt, hash_load_(bytes + at + 8, 8) ^ key);
         first = hash_load_(bytes + size - 16, 8);
         last = hash_load_(bytes + size - 8, 8);
     } else if (size >= 8) {

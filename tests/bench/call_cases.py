@@ -210,8 +210,11 @@ class Calls:
         """the timer's figure less clock_gettime's, and its estimate of its own cost"""
         for power in range(3, 11):
             yield self.case("timer", "section clock", judges.clock_error, length_ns=10**power)
-        for workload in (*PAIRS, "kernel", "create"):
+        others = ("kernel", "create", "counter", "copy", "section recursive")
+        for workload in (*PAIRS, *others):
             yield self.case("timer", workload, judges.reported_overhead)
+        yield self.case("timer", "lap", judges.reported_overhead, depth=2)
+        yield self.case("timer", "buffer", judges.reported_overhead, names=100, bytes=64, random=1)
         yield self.case("timer", "buffer", judges.reported_overhead, names=64, bytes=64)
 
 

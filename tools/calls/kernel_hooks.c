@@ -49,6 +49,7 @@ static void begin(const char *name, enum name_kind kind, uint32_t device, uint64
         return;
     if (fenced && !LOAD(spool_head->fenced))
         STORE(spool_head->fenced, 1);
+    sink_effort(&thread->sink, EFFORT_KERNEL);
     *id = ++thread->last_token | (fenced ? FENCED : 0);
     struct row *row = row_named(thread, name, on_gpu && !fenced ? KIND_LAUNCH : kind);
     span_begin(thread, row && !row->is_hidden ? row : NULL, *id, NULL);
@@ -90,6 +91,7 @@ LAPSE_HOOK(begin_deep_copy)
     struct thread *thread = thread_enter();
     if (!thread)
         return;
+    sink_effort(&thread->sink, EFFORT_COPY);
     static const char arrow[] = " -> ";
     char name[2 * sizeof(lapse_space) + sizeof arrow];
     append_space(mempcpy(append_space(name, &from_space), arrow, strlen(arrow)), &to_space);
@@ -107,6 +109,7 @@ static void change_memory(const lapse_space *space, const char *label, const voi
     struct thread *thread = thread_enter();
     if (!thread)
         return;
+    sink_effort(&thread->sink, EFFORT_MEMORY);
     char name[sizeof(lapse_space)];
     append_space(name, space);
     struct row *space_row = row_named(thread, name, KIND_SPACE);

@@ -30,6 +30,7 @@ static void add_value(const char *name, enum name_kind kind, const lapse_attribu
     struct thread *thread = thread_enter_out_of_line();
     if (!thread)
         return;
+    sink_effort(&thread->sink, EFFORT_VALUE);
     struct row *row = row_with(thread, name, kind, attributes);
     if (row && sink_shows(&row->sink))
         sink_value(&thread->sink, &row->sink, value);
@@ -122,6 +123,7 @@ static void push_lap(int64_t iteration) {
     struct thread *thread = thread_enter();
     if (!thread)
         return;
+    sink_effort(&thread->sink, EFFORT_LAP);
     span_begin(thread, row_named(thread, LAPSE_LAP_NAME, KIND_LAP), TOKEN_REGION,
                &(uint64_t){(uint64_t)iteration});
     thread_leave(thread);

@@ -63,6 +63,7 @@ COLD struct row *row_create(struct thread *thread, struct name *name) {
 }
 
 static struct row *find(struct thread *thread, const struct name_key *key) {
+    sink_effort(&thread->sink, EFFORT_HASHED_NAME);
     uint64_t hash = name_hash(key);
     struct row *row = NULL;
     TABLE_FIND(row, thread->rows, hash, row->hash == hash && name_matches(row->name, key, hash));

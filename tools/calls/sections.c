@@ -155,6 +155,7 @@ static void add_start(struct thread *thread, struct row *row, uint32_t id) {
 }
 
 void sections_start_slowly(struct thread *thread, struct row *row, uint32_t id) {
+    sink_effort(&thread->sink, EFFORT_LOCKED_START);
     seize(row);
     STORE(row->state, ROW_LOCKED);
     add_start(thread, row, id);

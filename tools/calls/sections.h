@@ -45,6 +45,7 @@ ALWAYS_INLINE uint32_t section_create(struct thread *thread, struct row *row) {
     struct section_slot *slot = LIKELY(row) ? slot_claim(thread, row->name) : NULL;
     if (UNLIKELY(!slot))
         return NO_SECTION;
+    sink_effort(&thread->sink, EFFORT_SECTION_LIFE);
     *recent_section(thread, slot->last_id) = (struct recent_section){slot->last_id, slot, row};
     return slot->last_id;
 }

@@ -16,6 +16,8 @@
  *                                           A section's only open start. Returns its tick.
  *   void sink_stop(struct sink_thread *, struct sink_row *)
  *                                           Ends that start, on its own thread.
+ *   void sink_effort(struct sink_thread *, enum effort)
+ *                                           For a tool that estimates its own overhead.
  */
 #ifndef LAPSE_CALLS_SINK_H
 #define LAPSE_CALLS_SINK_H
@@ -23,6 +25,19 @@
 #include "record/names.h"
 
 #include <lapse/tool.h>
+
+/* What work costs beyond two clock reads for each call that is timed, in eighths of those reads.
+ * The benchmark's `accuracy` group checks these. */
+enum effort {
+    EFFORT_KERNEL = 2,
+    EFFORT_LAP = 2,
+    EFFORT_VALUE = 5,
+    EFFORT_SECTION_LIFE = 8,
+    EFFORT_LOCKED_START = 8,
+    EFFORT_HASHED_NAME = 12,
+    EFFORT_COPY = 16,
+    EFFORT_MEMORY = 16,
+};
 
 #include LAPSE_SINK
 

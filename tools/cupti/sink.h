@@ -31,6 +31,10 @@ uint32_t sink_sections_node(struct sink_thread *thread, uint32_t parent);
 void sink_watch_sections(struct sink_thread *thread);
 void sink_leave_section(struct sink_row *row, uint32_t remaining);
 
+ALWAYS_INLINE void sink_effort(struct sink_thread *thread, enum effort effort) {
+    (void)thread, (void)effort;
+}
+
 ALWAYS_INLINE bool sink_shows(struct sink_row *row) {
     (void)row;
     return true;

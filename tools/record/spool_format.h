@@ -83,6 +83,7 @@ enum spool_record_type {
     RECORD_SPACE,         /* spool_bytes */
     RECORD_LABEL,         /* spool_bytes */
     RECORD_GPU_TALLY,     /* spool_gpu_tally */
+    RECORD_EFFORT,        /* spool_effort */
     RECORD_TYPE_END
 };
 
@@ -224,6 +225,18 @@ struct spool_values {
     uint64_t count;
     uint64_t stamp; /* of the last */
     double sum, min, max, last;
+};
+
+enum {
+    EFFORT_PER_PAIR = 8
+};
+
+/* What a thread's calls cost beyond a pair of clock reads each, in parts of such a pair. */
+struct spool_effort {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t epoch;
+    uint64_t parts;
 };
 
 /* Bytes allocated in a memory space, or under one label in it. A space's record comes before its

@@ -330,14 +330,15 @@ bool profile_from_spool(struct profile *profile, const struct spool *spool) {
     if (sound)
         process_from_spool(profile->processes.items, spool, builder.last_tick);
     sound = sound && add_nodes(&builder) && each_record(&builder, add_record) &&
-            each_record(&builder, add_section_record);
+            each_record(&builder, add_section_record) &&
+            profile_find_totals(profile, spool, &builder.thread_numbers);
     struct map *maps[] = {&builder.texts,         &builder.thread_numbers, &builder.node_numbers,
                           &builder.section_rows,  &builder.lap_rows,       &builder.open_laps,
                           &builder.space_records, &builder.counter_stamps, NULL};
     for (struct map **map = maps; *map; map++)
         map_free(*map);
     VECTOR_FREE(builder.nodes);
-    if (sound && profile_find_totals(profile, spool) && profile_flatten(profile) &&
+    if (sound && profile_flatten(profile) &&
         (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(profile, spool)))
         return true;
     message("not enough memory to make a profile of %s. Run `lapse report` on it", spool->path);

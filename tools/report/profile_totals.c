@@ -32,13 +32,27 @@ static void add_to_threads(struct thread_totals *threads, struct rows *rows) {
     }
 }
 
-bool profile_find_totals(struct profile *profile, const struct spool *spool) {
+static void add_efforts(struct thread_totals *threads, const struct spool *spool,
+                        const struct map *thread_numbers) {
+    VECTOR_EACH (record, spool->records) {
+        const struct spool_effort *effort = (const struct spool_effort *)*record;
+        if ((*record)->type != RECORD_EFFORT || effort->epoch != (uint32_t)spool->header.epoch)
+            continue;
+        uint64_t number = map_get(thread_numbers, effort->thread);
+        if (number)
+            threads[number - 1].calls += (double)effort->parts / EFFORT_PER_PAIR;
+    }
+}
+
+bool profile_find_totals(struct profile *profile, const struct spool *spool,
+                         const struct map *thread_numbers) {
     struct thread_totals *threads = calloc(profile->threads.count + 1, sizeof *threads);
     if (!threads)
         return false;
     find_self_times(&profile->tables[PROFILE_NODES]);
     add_to_threads(threads, &profile->tables[PROFILE_NODES]);
     add_to_threads(threads, &profile->tables[PROFILE_SECTIONS]);
+    add_efforts(threads, spool, thread_numbers);
     double calls = 0;
     double most_calls = 0;
     double least_covered = 0;

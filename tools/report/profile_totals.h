@@ -4,7 +4,8 @@
 
 #include "report/profile.h"
 
-/* False without memory. */
-bool profile_find_totals(struct profile *profile, const struct spool *spool);
+/* `thread_numbers` maps the spool's ids to the profile's threads, from 1. False without memory. */
+bool profile_find_totals(struct profile *profile, const struct spool *spool,
+                         const struct map *thread_numbers);
 
 #endif

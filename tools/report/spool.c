@@ -30,6 +30,7 @@ static const struct {
     [RECORD_VALUES] = {sizeof(struct spool_values), 0},
     [RECORD_SPACE] = {sizeof(struct spool_bytes), 0},
     [RECORD_LABEL] = {sizeof(struct spool_bytes), 0},
+    [RECORD_EFFORT] = {sizeof(struct spool_effort), 0},
     [RECORD_GPU_TALLY] = {sizeof(struct spool_gpu_tally), 0},
 };
 

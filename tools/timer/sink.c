@@ -13,8 +13,11 @@ void sink_prepare(void) {
 
 void sink_thread_start(struct sink_thread *thread, uint32_t id) {
     /* A thread that takes over another's tallies adds to them under that one's id. */
-    if (!thread->id)
-        *thread = (struct sink_thread){table_empty(), id};
+    if (thread->id)
+        return;
+    struct spool_effort effort = {.thread = id};
+    *thread = (struct sink_thread){table_empty(),
+                                   spool_add(RECORD_EFFORT, &effort, sizeof effort, true), id};
 }
 
 void sink_thread_end(struct sink_thread *thread) {

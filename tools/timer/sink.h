@@ -18,6 +18,7 @@ struct visit {
 
 struct sink_thread {
     struct table visits;
+    struct spool_effort *effort;
     uint32_t id;
 };
 
@@ -48,6 +49,15 @@ ALWAYS_INLINE struct visit *visit_find(const struct sink_thread *thread, const s
     TABLE_FIND(visit, thread->visits, visit_hash(parent, name),
                visit->name == name && visit->parent == parent);
     return visit;
+}
+
+ALWAYS_INLINE void sink_effort(struct sink_thread *thread, enum effort effort) {
+    struct spool_effort *record = thread->effort;
+    if (UNLIKELY(!record))
+        return;
+    uint32_t epoch = LOAD(tally_epoch);
+    record->parts = (record->epoch == epoch ? record->parts : 0) + effort;
+    record->epoch = epoch;
 }
 
 ALWAYS_INLINE bool sink_shows(struct sink_row *row) {

@@ -18,6 +18,10 @@ struct sink_frame {
     char unused;
 };
 
+ALWAYS_INLINE void sink_effort(struct sink_thread *thread, enum effort effort) {
+    (void)thread, (void)effort;
+}
+
 ALWAYS_INLINE bool sink_shows(struct sink_row *row) {
     return LIKELY(row->filter.verdict == FILTER_SHOWN) || filter_begin(row->filter);
 }
