@@ -11,6 +11,7 @@ lapse_add_tests(report
   command_test.cpp
   diff_test.cpp
   figures_test.cpp
+  fixtures_test.cpp
   made_spool.cpp
   ranks_test.cpp
   real_runs_test.cpp
