@@ -43,14 +43,14 @@ TEST(Run, SetsWhatAnyHostNeeds) {
     std::string all = real(tool_path("multi")) + ";" + timer + ";" + real(tool_path("trace"));
     std::string rest = " " + real(box.directory) + "/a/b 0\n";
     EXPECT_EQ(box.lapse({"run", "-o", "a/b", "sh", "-c", script}).out, timer + " " + timer + rest);
+    std::string expected = all + " " + all + rest;
     for (const std::string &tools :
          {std::string("timer,trace"), "timer; multi,," + timer + ",trace_tool.so"})
-        EXPECT_EQ(box.lapse({"run", "-t", tools, "-o", "a/b", "sh", "-c", script}).out,
-                  all + " " + all + rest);
+        EXPECT_EQ(box.lapse({"run", "-t", tools, "-o", "a/b", "sh", "-c", script}).out, expected);
     EXPECT_EQ(box.lapse({"run", "sh", "-c", script},
                         {{"KOKKOS_TOOLS_LIBS", "timer;trace"}, {"LAPSE_OUTPUT_DIR", "a/b"}})
                   .out,
-              all + " " + all + rest);
+              expected);
 }
 
 TEST(Run, ReportsItsOwnRunAndPointsToTheTrace) {

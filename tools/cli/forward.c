@@ -94,7 +94,7 @@ static bool tell_open_mpi(char **words, char **command) {
 }
 
 char **forward_variables(char **command) {
-    size_t count = 0;
+    size_t count = 1;
     while (command[count])
         count++;
     char **words = calloc(count * (1 + 2 * COUNT_OF(variables)) + 1, sizeof *words);
