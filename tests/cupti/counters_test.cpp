@@ -155,6 +155,7 @@ TEST_F(Counters, AKinetoConfigFileIsRead) {
 }
 
 TEST_F(Counters, EachRefusalIsOneMessageWithTheCureAndTracingGoesOn) {
+    REQUIRE_HOST_API();
     const std::vector<std::pair<Environment, std::string>> cases{
         {by_section(kineto_example), "passes on GH100.*Set CUPTI_PROFILER_ENABLE_PER_KERNEL=true"},
         {by_section("dram__bytes_read.sum,bogus.sum"), "no metric \"bogus.sum\"\\. `lapse metrics"},
@@ -175,6 +176,7 @@ TEST_F(Counters, EachRefusalIsOneMessageWithTheCureAndTracingGoesOn) {
 }
 
 TEST_F(Counters, TooManyPassesAreRefusedBeforeAnySection) {
+    REQUIRE_HOST_API();
     EXPECT_THAT(play("kernel=k", by_section(kineto_example)).err, HasSubstr("passes on GH100"));
 }
 

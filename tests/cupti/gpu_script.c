@@ -105,8 +105,8 @@ static bool launch_kernel(const struct word *word) {
         if (!is(word, verbs[fate]) && !is(word, "stray"))
             continue;
         struct mock_work work = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                 word->operands[0],
                                  (uint32_t)number(word, 2, 7),
+                                 word->operands[0],
                                  number(word, 1, 10),
                                  0,
                                  fate};
@@ -125,14 +125,14 @@ static void launch_graph(const struct word *word) {
     size_t count = number(word, 0, 3);
     for (size_t at = 0; at < count; at++)
         works[at] =
-            (struct mock_work){CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, names[at % 3], 7, 10, 0,
+            (struct mock_work){CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 7, names[at % 3], 10, 0,
                                at == 1 ? MOCK_BESIDE : MOCK_PLAIN};
     mock_call(CALL_ID(cuGraphLaunch), works, count);
 }
 
 /* VERB=bytes: it takes 4 microseconds. */
 static void move_bytes(const struct word *word, CUpti_CallbackId id, CUpti_ActivityKind kind) {
-    mock_call(id, &(struct mock_work){kind, NULL, 7, 4, number(word, 0, 0), MOCK_PLAIN}, 1);
+    mock_call(id, &(struct mock_work){kind, 7, NULL, 4, number(word, 0, 0), MOCK_PLAIN}, 1);
 }
 
 static bool call_cuda(const struct word *word) {

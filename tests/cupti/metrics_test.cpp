@@ -5,6 +5,7 @@ class Metrics : public Scripted {
   protected:
     void SetUp() override {
         REQUIRE_COUNTERS();
+        REQUIRE_HOST_API();
     }
 
     Outcome check(const std::string &metrics, const Environment &environment = {}) const {

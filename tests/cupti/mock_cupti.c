@@ -31,14 +31,14 @@ struct queued {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static CUpti_CallbackFunc subscriber;
+static CUpti_CallbackFunc client;
 static bool wanted_callbacks[CUPTI_CB_DOMAIN_SIZE][CUPTI_DRIVER_TRACE_CBID_SIZE];
 static bool wanted_kinds[CUPTI_ACTIVITY_KIND_COUNT];
 static CUpti_BuffersCallbackRequestFunc give_buffer;
 static CUpti_BuffersCallbackCompleteFunc take_buffer;
 static CUpti_TimestampCallbackFunc now;
 static struct queued queue[QUEUED_RECORDS];
-static size_t queued, dropped;
+static size_t queued, lost_records;
 static uint32_t last_correlation;
 static unsigned waits;
 static bool is_backwards, is_capturing, is_gone;
@@ -86,35 +86,35 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
     return real(domain, cbid, name);
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata) {
     (void)userdata;
-    mock_require(!subscriber, "one subscription");
-    *handle = (CUpti_SubscriberHandle)&subscriber;
+    mock_require(!client, "one subscription");
+    *subscriber = (CUpti_SubscriberHandle)&client;
     if (mock_result(__func__) == CUPTI_SUCCESS)
-        subscriber = callback;
+        client = callback;
     return mock_result(__func__);
 }
 
 #ifdef CUpti_SubscriberParams_STRUCT_SIZE
-CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                               void *userdata, CUpti_SubscriberParams *pParams) {
-    CUptiResult result = cuptiSubscribe(handle, callback, userdata);
+    CUptiResult result = cuptiSubscribe(subscriber, callback, userdata);
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
         snprintf(pParams->oldSubscriberName, pParams->oldSubscriberSize, "Another Profiler");
     return result;
 }
 #endif
 
-CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
-    mock_require(handle == (CUpti_SubscriberHandle)&subscriber, "the handle is the subscription's");
-    STORE(subscriber, NULL);
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber) {
+    mock_require(subscriber == (CUpti_SubscriberHandle)&client, "the handle is the subscription's");
+    STORE(client, NULL);
     return mock_result(__func__);
 }
 
-CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId cbid) {
-    mock_require(handle && subscriber, "subscribe first");
+    mock_require(subscriber && client, "subscribe first");
     if (cbid >= CUPTI_DRIVER_TRACE_CBID_SIZE)
         return CUPTI_ERROR_INVALID_PARAMETER;
     wanted_callbacks[domain][cbid] = enable;
@@ -134,7 +134,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc func
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-    mock_require(subscriber && now && give_buffer, "subscriber, clock and buffers come first");
+    mock_require(client && now && give_buffer, "subscriber, clock and buffers come first");
     mock_require(kind != CUPTI_ACTIVITY_KIND_KERNEL, "kernels are not serialised");
     wanted_kinds[kind] = mock_result(__func__) == CUPTI_SUCCESS;
     return mock_result(__func__);
@@ -152,9 +152,10 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBy
     return next < buffer + validBufferSizeBytes ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
-CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId, size_t *count) {
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId,
+                                              size_t *dropped) {
     (void)context, (void)streamId;
-    *count = __atomic_exchange_n(&dropped, 0, __ATOMIC_RELAXED);
+    *dropped = __atomic_exchange_n(&lost_records, 0, __ATOMIC_RELAXED);
     return mock_result(__func__);
 }
 
@@ -216,7 +217,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag) {
 }
 
 static void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
-    CUpti_CallbackFunc callback = LOAD(subscriber);
+    CUpti_CallbackFunc callback = LOAD(client);
     if (callback && wanted_callbacks[domain][id])
         callback(NULL, domain, id, data);
 }
@@ -316,7 +317,7 @@ void mock_deliver_backwards(void) {
 }
 
 void mock_drop(size_t records) {
-    __atomic_add_fetch(&dropped, records, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&lost_records, records, __ATOMIC_RELAXED);
 }
 
 void mock_fail_fatally(void) {
@@ -324,7 +325,7 @@ void mock_fail_fatally(void) {
     CUpti_StateData state = {.notification = {CUPTI_ERROR_HARDWARE, "the GPU fell off the bus"}};
     call_back(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &state);
 #endif
-    STORE(subscriber, NULL);
+    STORE(client, NULL);
     shut_down();
 }
 

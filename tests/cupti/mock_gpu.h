@@ -16,8 +16,8 @@ enum mock_fate {
 
 struct mock_work {
     CUpti_ActivityKind kind;
-    const char *name;
     uint32_t stream;
+    const char *name;
     uint64_t microseconds, bytes;
     enum mock_fate fate;
 };

@@ -29,10 +29,27 @@ static bool is_initialized;
                      profiler.context == mock_current_context() && !mock_is_capturing(),           \
                  #type " has an object of the current context, outside a capture")
 
+#if SANITIZED
+/* The real host API loads a library with RTLD_DEEPBIND, which sanitizers refuse. Any metric is
+ * then known, and takes one pass. */
+static CUptiResult answer(const char *function, void *parameters) {
+    if (strcmp(function, "cuptiProfilerHostInitialize") == 0)
+        ((CUpti_Profiler_Host_Initialize_Params *)parameters)->pHostObject = (void *)&profiler;
+    if (strcmp(function, "cuptiProfilerHostGetConfigImageSize") == 0)
+        ((CUpti_Profiler_Host_GetConfigImageSize_Params *)parameters)->configImageSize = 1;
+    if (strcmp(function, "cuptiProfilerHostGetNumOfPasses") == 0)
+        ((CUpti_Profiler_Host_GetNumOfPasses_Params *)parameters)->numOfPasses = 1;
+    return CUPTI_SUCCESS;
+}
+#define ANSWER(function) answer(#function, pParams)
+#else
+#define ANSWER(function) ((__typeof__(&(function)))mock_real_function(#function))(pParams)
+#endif
+
 #define FORWARD(name)                                                                              \
     CUptiResult cuptiProfilerHost##name(CUpti_Profiler_Host_##name##_Params *pParams) {            \
         CHECK_SIZE(Profiler_Host_##name);                                                          \
-        return ((__typeof__(&cuptiProfilerHost##name))mock_real_function(__func__))(pParams);      \
+        return ANSWER(cuptiProfilerHost##name);                                                    \
     }
 
 FORWARD(Deinitialize)
@@ -48,7 +65,7 @@ CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *p
     mock_require(pParams->pCounterAvailabilityImage && *pParams->pCounterAvailabilityImage == 42,
                  "the availability image is passed on");
     pParams->pCounterAvailabilityImage = NULL;
-    return ((__typeof__(&cuptiProfilerHostInitialize))mock_real_function(__func__))(pParams);
+    return ANSWER(cuptiProfilerHostInitialize);
 }
 
 CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *pParams) {

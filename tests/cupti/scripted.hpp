@@ -20,6 +20,8 @@ using testing::Not;
     if (!HAS_COUNTERS)                                                                             \
     GTEST_SKIP() << "this CUPTI has no range profiler"
 
+#define REQUIRE_HOST_API() SKIP_IF_SANITIZED("CUPTI's host API uses RTLD_DEEPBIND")
+
 inline long microseconds(const Json &seconds) {
     return std::lround(seconds.get<double>() * 1e6);
 }

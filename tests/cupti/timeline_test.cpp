@@ -106,8 +106,9 @@ TEST_F(Timeline, ACutThatLosesTheLaunchIsStillSound) {
 }
 
 TEST_F(Timeline, AStreamStaysOnOneTrackAndDeepOverlapLosesNothing) {
-    play("backwards repeat=40 repeat=1000 kernel=k=1=7 end wait end kernel=wide=100=9 repeat=99 "
-         "beside=wide=100=9 end");
+    play("backwards repeat=40 repeat=1000 kernel=k=1=7 end wait end kernel=wide=900000000=9 "
+         "repeat=99 "
+         "beside=wide=900000000=9 end");
     std::vector<Json> answers =
         perfetto_query(exported("all.pftrace"),
                        {"select count(*) as slices, count(distinct track_id) as tracks "

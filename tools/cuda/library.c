@@ -75,7 +75,10 @@ bool cuda_load_counters(const char *outcome) {
 }
 
 static const char *advice_for(CUptiResult result) {
-    switch (result) {
+    enum {
+        MIG_DEVICE_NOT_SUPPORTED = 43 /* which older headers lack */
+    };
+    switch ((int)result) {
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
         return "Only administrators may read counters here. Run as root or with CAP_SYS_ADMIN "
                "(CAP_PERFMON from driver 565), or have the nvidia module loaded with "
@@ -91,7 +94,7 @@ static const char *advice_for(CUptiResult result) {
         return "This is a virtual GPU. Have profiling enabled for it, or use a physical one";
     case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
         return "The GPU is in confidential computing mode. Use one that is not";
-    case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
+    case MIG_DEVICE_NOT_SUPPORTED:
         return "The GPU is a MIG instance. Use a whole GPU";
     case CUPTI_ERROR_OUT_OF_MEMORY:
         return "Leave more memory free on the GPU and the host";
