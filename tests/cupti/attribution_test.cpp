@@ -143,6 +143,14 @@ TEST_F(Attribution, TheReportJoinsTheTimersFiguresInEveryFormat) {
                       HasSubstr("\ngpu_kernels,saxpy,gpu_kernel,0,,1,0.00025,")));
 }
 
+TEST_F(Attribution, ADiffShowsASlowerKernel) {
+    play("kernel=saxpy=1000000", {{"LAPSE_OUTPUT_DIR", "old"}});
+    play("kernel=saxpy=3000000", {{"LAPSE_OUTPUT_DIR", "new"}});
+    Outcome outcome = lapse({"diff", "--fail-above", "10", "old", "new"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out, ContainsRegex("saxpy .gpu. +1.00s +3.00s .*FAIL"));
+}
+
 TEST_F(Attribution, RanksAreMerged) {
     for (const char *rank : {"0", "1"})
         play(std::string("start=S kernel=k=") + rank + "50 stop=S drop=1", as_rank(rank));

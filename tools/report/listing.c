@@ -52,6 +52,8 @@ const char *listing_tag(enum name_kind kind) {
 }
 
 const char *listing_mixed_tag(enum name_kind kind) {
+    if (kind == KIND_GPU_KERNEL || kind == KIND_GPU_COPY)
+        return "gpu";
     return kind == KIND_SECTION ? "section" : kind == KIND_ADDED_TIME ? "added" : listing_tag(kind);
 }
 

@@ -105,8 +105,8 @@ static int by_trend(const void *left, const void *right) {
 }
 
 static bool find_changes(struct diff *diff) {
-    static const enum profile_table tables[] = {PROFILE_SECTIONS, PROFILE_FLAT,
-                                                PROFILE_ADDED_TIMES};
+    static const enum profile_table tables[] = {PROFILE_SECTIONS, PROFILE_FLAT, PROFILE_ADDED_TIMES,
+                                                PROFILE_GPU_KERNELS};
     for (const enum profile_table *table = tables; table < tables + COUNT_OF(tables); table++) {
         VECTOR_EACH (row, diff->old->tables[*table].list)
             if (!add_change(diff, row, counterpart(diff->current, *table, row)))
@@ -151,7 +151,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     double self = change->current.self - change->old.self;
     line->cells[2] = with_sign(growth_of(change), display_seconds(growth_of(change)));
     line->cells[3] = percent_of(change);
-    if (kind != KIND_SECTION && kind != KIND_ADDED_TIME)
+    if (kind < KIND_SECTION)
         line->cells[4] = with_sign(self, display_seconds(self));
     if (change->old.calls != change->current.calls)
         line->cells[5] =
