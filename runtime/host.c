@@ -9,6 +9,7 @@
 #include "shield.h"
 #include "support/message.h"
 #include "support/options.h"
+#include "support/origin.h"
 #include "support/tool_list.h"
 
 #include <errno.h>
@@ -115,7 +116,7 @@ static void read_settings(void) {
     if (settings_read)
         return;
     settings_read = true;
-    options_load(process_start_directory());
+    options_load(origin()->directory);
     switched_off = option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING);
     handshake_set_arguments(option_text(OPTION_TOOL_ARGS));
 }

@@ -3,6 +3,7 @@
 #include "handshake.h"
 #include "process.h"
 #include "support/message.h"
+#include "support/origin.h"
 #include "support/tool_list.h"
 
 #include <dlfcn.h>
@@ -110,7 +111,9 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
     if (!attach && must_leave_to_kokkos(loading, position, entry))
         return true;
     if (!host.start_directory)
-        host.start_directory = process_start_directory();
+        host.start_directory = origin()->directory;
+    host.start_ns = origin()->monotonic_ns;
+    host.start_pid = origin()->pid;
     if (attach)
         attach(&host, &hooks);
     if (!hooks.size)
@@ -134,7 +137,7 @@ bool plugin_load_list(const char *list, struct tool *lanes[LANES], bool listed[L
                 list ? list : "");
     for (size_t i = 0; i < loading.candidates.count; i++)
         loading.candidates.items[i].path = tool_list_resolve(
-            names.entries.items[i], process_tools_directory(), process_start_directory());
+            names.entries.items[i], process_tools_directory(), origin()->directory);
     bool names_a_tool = false;
     for (size_t i = 0; i < loading.candidates.count; i++)
         if (!loading.candidates.items[i].chained)

@@ -8,32 +8,25 @@
 #include <string.h>
 #include <unistd.h>
 
-static char start_directory[PATH_MAX];
 static char tools_directory[PATH_MAX + sizeof "lapse"];
 
 /* Now, because the loader's path for this library may be relative, and programs change directory.
- * A constructor that runs before this one may already have needed them. */
-__attribute__((constructor)) static void find_directories(void) {
-    if (*start_directory)
+ * A constructor that runs before this one may already have needed it. */
+__attribute__((constructor)) static void find_tools_directory(void) {
+    if (*tools_directory)
         return;
     int saved_errno = errno;
-    if (!getcwd(start_directory, sizeof start_directory))
-        memcpy(start_directory, ".", sizeof ".");
+
     Dl_info library;
-    if (!dladdr(start_directory, &library) || !realpath(library.dli_fname, tools_directory))
+    if (!dladdr(tools_directory, &library) || !realpath(library.dli_fname, tools_directory))
         *tools_directory = '\0';
     char *slash = strrchr(tools_directory, '/');
     memcpy(slash ? slash + 1 : tools_directory, "lapse", sizeof "lapse");
     errno = saved_errno;
 }
 
-const char *process_start_directory(void) {
-    find_directories();
-    return start_directory;
-}
-
 const char *process_tools_directory(void) {
-    find_directories();
+    find_tools_directory();
     return tools_directory;
 }
 

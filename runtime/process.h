@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-/* The working directory when liblapse was loaded. */
-const char *process_start_directory(void);
 /* The folder "lapse" beside liblapse. */
 const char *process_tools_directory(void);
 /* Whether Kokkos is linked in, and so will load the first tool listed by itself. */

@@ -2,7 +2,7 @@
 #include "fence.h"
 #include "host.h"
 #include "shield.h"
-#include "support/message.h"
+#include "support/annotations.h"
 
 #include <limits.h>
 
@@ -39,8 +39,7 @@ static NOINLINE void end_slowly(enum span_kind kind) {
         FENCE_IF_WANTED(told, tool->hooks.pop_profile_region, 0);
     EACH_TOOL_BACKWARDS (tool, audience_present()) {
         if (!told && tool->shielded)
-            message_once("a region was popped, or a span ended, with none open; it is counted and "
-                         "ignored. Check that each pop has its push");
+            warn_unmatched_end();
         else if (!told || audience_has(told, tool))
             tell_span_end(tool, kind, 0);
     }

@@ -117,7 +117,10 @@ typedef struct lapse_callbacks {
 /* What liblapse tells a tool. It lives as long as the process, and grows at its end. */
 typedef struct lapse_host {
     size_t size;
+    /* As they were when liblapse was loaded. */
     const char *start_directory;
+    uint64_t start_ns; /* CLOCK_MONOTONIC */
+    int32_t start_pid;
     /* True the first time that any tool passes this key, so that they say a thing once between
      * them. */
     bool (*claim_message)(uint64_t key);

@@ -147,7 +147,7 @@ void MadeSpool::values(const std::string &text, name_kind kind, const std::vecto
 
 void MadeSpool::kill(uint64_t alive_tick) {
     identity here{};
-    identity_find(&here);
+    identity_find(&here, NULL);
     std::memcpy(header.process.pid_space, here.pid_space, sizeof here.pid_space);
     header.process.birth = INT64_MAX;
     header.end_tick = 0;

@@ -8,11 +8,10 @@
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
+#include "support/origin.h"
 #include "support/tool_list.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <unistd.h>
 
 static enum {
     WAITING,
@@ -21,8 +20,6 @@ static enum {
     IDLE /* it never began, and will not */
 } state;
 
-static char directory_at_load[PATH_MAX] = ".";
-static const char *start_directory = directory_at_load;
 static bool has_options, has_lapse_host;
 static unsigned hosts;
 
@@ -52,17 +49,12 @@ static void after_fork_in_child(void) {
 }
 
 __attribute__((constructor)) static void at_load(void) {
-    struct guard guard;
-    guard_enter(&guard);
-    if (!getcwd(directory_at_load, sizeof directory_at_load))
-        memcpy(directory_at_load, ".", sizeof ".");
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    guard_leave(&guard);
 }
 
 static void load_options(void) {
     if (!has_options)
-        options_load(start_directory);
+        options_load(origin()->directory);
     has_options = true;
 }
 
@@ -70,8 +62,7 @@ void recording_attach(const lapse_host *host) {
     message_defer_to(host->claim_message);
     record_lock();
     has_lapse_host = true;
-    if (host->start_directory)
-        start_directory = host->start_directory;
+    origin_defer_to(host);
     record_unlock();
 }
 
@@ -114,7 +105,7 @@ bool recording_begin(void) {
         guard_enter(&guard);
         load_options();
         sink_prepare();
-        spool_start(sink.content, start_directory);
+        spool_start(sink.content);
         STORE(state, RECORDING);
         guard_leave(&guard);
     }

@@ -3,6 +3,7 @@
 #include "calls/sections.h"
 #include "record/arena.h"
 #include "record/spool_writer.h"
+#include "support/annotations.h"
 
 /* Matches nothing, and saves the event path a test for NULL. */
 static struct row no_row = {.follower = &no_row};
@@ -30,11 +31,6 @@ static bool add(struct thread *thread, struct row *row) {
     return true;
 }
 
-static bool is_tool_fence(const struct name *name) {
-    return name_kind(name) == KIND_FENCE && (strstr(name->key.text, "Kokkos Profile Tool Fence") ||
-                                             strstr(name->key.text, "Tool Requested Fence"));
-}
-
 COLD struct row *row_create(struct thread *thread, struct name *name) {
     /* Once, where each step would otherwise take it. */
     record_lock();
@@ -47,7 +43,7 @@ COLD struct row *row_create(struct thread *thread, struct name *name) {
             .follower = &no_row,
             /* A program's own "(other)" is a name like any other. */
             .tag = name->is_other ? 0 : name->key.tag,
-            .is_hidden = is_tool_fence(name),
+            .is_hidden = name_kind(name) == KIND_FENCE && is_tool_fence(name->key.text),
             .thread = thread,
         };
     }

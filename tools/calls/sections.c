@@ -2,6 +2,7 @@
 
 #include "record/arena.h"
 #include "record/spool_writer.h"
+#include "support/annotations.h"
 #include "support/bounds.h"
 #include "support/message.h"
 
@@ -106,8 +107,7 @@ bool sections_recall(struct thread *thread, uint32_t id) {
     struct section_slot *slot = slot_of(id);
     if (UNLIKELY(!slot)) {
         if (id != NO_SECTION)
-            message_once("a section that was never created, or is destroyed, was used; the call is "
-                         "ignored. Check the section's lifetime");
+            warn_unknown_section();
         return false;
     }
     const struct thread *user = LOAD(slot->user);
@@ -246,9 +246,7 @@ void sections_stop_slowly(struct thread *thread, struct row *row, uint32_t id) {
     release(row, seized);
     if (start || stop_elsewhere(thread, row->name, id) || thread_inherited_end(thread))
         return;
-    message_once("section \"%.80s\" was stopped with no start; such stops are counted and ignored. "
-                 "Check that each stop has its start",
-                 row->text);
+    warn_unmatched_stop(row->text);
     seized = seize(row);
     sink_unmatched_stop(&row->sink);
     release(row, seized);

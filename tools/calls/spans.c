@@ -2,6 +2,7 @@
 
 #include "record/arena.h"
 #include "record/spool_writer.h"
+#include "support/annotations.h"
 #include "support/bounds.h"
 #include "support/message.h"
 
@@ -36,8 +37,7 @@ static void count_unmatched(struct thread *thread) {
     if (thread_inherited_end(thread))
         return;
     __atomic_add_fetch(&spool_head->unmatched_ends, 1, __ATOMIC_RELAXED);
-    message_once("a region was popped, or a span ended, with none open; it is counted and ignored. "
-                 "Check that each pop has its push");
+    warn_unmatched_end();
 }
 
 COLD void spans_end_below_top(struct thread *thread, uint64_t token) {

@@ -173,7 +173,7 @@ static int run_run(int count, char **operands) {
     (void)count;
     options_load(".");
     struct plan plan = {0};
-    identity_find(&plan.self);
+    identity_find(&plan.self, NULL);
     signal(SIGCHLD, SIG_DFL);
     double patience_s = 30;
     if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) || !choose_tools(&plan) ||

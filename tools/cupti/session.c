@@ -5,10 +5,10 @@
 #include "cupti/counters.h"
 #include "cupti/driver.h"
 #include "record/arena.h"
-#include "record/flusher.h"
 #include "record/spool_format.h"
 #include "support/guard.h"
 #include "support/message.h"
+#include "support/quiet_thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>

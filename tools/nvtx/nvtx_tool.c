@@ -1,6 +1,7 @@
 /* Shows a program's annotations to Nsight Systems, Nsight Compute and any other NVTX profiler. */
 #include "labels.h"
 #include "sections.h"
+#include "support/annotations.h"
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -73,8 +74,7 @@ static void pop_if_open(void) {
     } else if (self.inherited) {
         self.inherited--;
     } else {
-        message_once("a region was popped, or a span ended, with none open; it is counted and "
-                     "ignored. Check that each pop has its push");
+        warn_unmatched_end();
     }
 }
 
@@ -190,8 +190,7 @@ KERNEL_HOOKS(parallel_scan)
 /* Fences made for a tool's sake are not the program's. */
 LAPSE_HOOK(begin_fence)(const char *name, uint32_t device, uint64_t *id) {
     (void)device;
-    *id = LOAD(active) && name && !strstr(name, "Kokkos Profile Tool Fence") &&
-          !strstr(name, "Tool Requested Fence");
+    *id = LOAD(active) && name && !is_tool_fence(name);
     if (*id)
         push(name, NULL);
 }

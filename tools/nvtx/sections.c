@@ -1,6 +1,7 @@
 #include "sections.h"
 
 #include "labels.h"
+#include "support/annotations.h"
 #include "support/message.h"
 #include "support/vector.h"
 
@@ -97,8 +98,7 @@ static struct section *find_and_lock(uint32_t id) {
             return section;
         pthread_mutex_unlock(&section->lock);
     }
-    message_once("a section that was never created, or is destroyed, was used; the call is "
-                 "ignored. Check the section's lifetime");
+    warn_unknown_section();
     return NULL;
 }
 
@@ -129,10 +129,7 @@ void section_stop(uint32_t id) {
     if (section->open.count)
         end_range(section, at ? at - 1 : 0);
     else
-        message_once(
-            "section \"%.80s\" was stopped with no start; such stops are counted and ignored. "
-            "Check that each stop has its start",
-            section->name);
+        warn_unmatched_stop(section->name);
     pthread_mutex_unlock(&section->lock);
 }
 

@@ -5,6 +5,7 @@
 #include "record/spool_writer.h"
 #include "support/guard.h"
 #include "support/message.h"
+#include "support/quiet_thread.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -28,12 +29,6 @@ static void *run(void *unused) {
         guard_leave(&guard);
     }
     return unused;
-}
-
-bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
-    /* It inherits the signals that the record lock holds off. */
-    errno = pthread_create(thread, NULL, body, NULL);
-    return errno == 0;
 }
 
 void flusher_thread_started(void) {

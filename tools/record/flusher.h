@@ -4,15 +4,8 @@
 #ifndef LAPSE_RECORD_FLUSHER_H
 #define LAPSE_RECORD_FLUSHER_H
 
-#include <pthread.h>
-#include <stdbool.h>
-
 void flusher_thread_started(void);
 void flusher_thread_ended(void);
 void flusher_forget(void);
-
-/* For the GPU tool too, and with no lock: starts a thread that takes none of the program's signals.
- * False, with errno set, if it cannot. */
-bool quiet_thread_start(pthread_t *thread, void *(*body)(void *));
 
 #endif

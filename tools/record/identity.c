@@ -29,7 +29,8 @@ static void find_run(struct identity *identity) {
                  identity->pid, identity->birth, identity->pid_space);
 }
 
-void identity_find(struct identity *identity) {
+void identity_find(struct identity *identity, const char *output_directory) {
+    (void)output_directory;
     gethostname(identity->host, sizeof identity->host - 1);
     snprintf(identity->program, sizeof identity->program, "%s", program_invocation_short_name);
     find_pid_space(identity);

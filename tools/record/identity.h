@@ -25,7 +25,7 @@ enum liveness {
 
 /* Fills in this process. If `identity` holds a run already, this is a forked child, and keeps it.
  */
-void identity_find(struct identity *identity);
+void identity_find(struct identity *identity, const char *output_directory);
 enum liveness identity_liveness(const struct identity *identity);
 
 #endif

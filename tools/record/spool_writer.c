@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "support/guard.h"
 #include "support/options.h"
+#include "support/origin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,18 +20,18 @@ enum {
 uint32_t spool_generation;
 
 static struct identity identity;
-static struct clock_pair origin;
+static struct clock_pair first_pair;
 static struct {
     struct chunk *chunk;
     size_t used;
 } records;
 
-void spool_start(enum spool_content content, const char *start_directory) {
+void spool_start(enum spool_content content) {
     spool_generation++;
     clock_choose();
-    origin = clock_pair_with(CLOCK_MONOTONIC);
-    identity_find(&identity);
-    char *directory = path_from(start_directory, option_text(OPTION_OUTPUT_DIR));
+    first_pair = clock_pair_with(CLOCK_MONOTONIC);
+    char *directory = path_from(origin()->directory, option_text(OPTION_OUTPUT_DIR));
+    identity_find(&identity, directory);
     if (directory)
         spool_file_create(directory, content, &identity);
     else
@@ -49,14 +50,14 @@ void spool_start(enum spool_content content, const char *start_directory) {
         .pair_ticks = clock_pair_cost(),
         .alive_tick = anchor.tick,
         .epoch_tick = anchor.tick,
-        .ns_per_tick = clock_ns_per_tick(origin),
+        .ns_per_tick = clock_ns_per_tick(first_pair),
     };
     chunks_start(&header);
 }
 
 /* The longer the baseline, the truer the rate. */
 void spool_note_alive(void) {
-    double ns_per_tick = clock_ns_per_tick(origin);
+    double ns_per_tick = clock_ns_per_tick(first_pair);
     __atomic_store(&spool_head->ns_per_tick, &ns_per_tick, __ATOMIC_RELAXED);
     STORE(spool_head->alive_tick, clock_now());
 }

@@ -8,7 +8,7 @@
 extern HIDDEN uint32_t spool_generation;
 
 /* These five need a guard and the record lock. */
-void spool_start(enum spool_content content, const char *start_directory);
+void spool_start(enum spool_content content);
 void spool_note_alive(void);
 /* That, and notes what the process weighs, and brings the file up to date. */
 void spool_sync(void);

@@ -1,0 +1,30 @@
+/* What the host and every tool must say, or see, alike in a program's calls. */
+#ifndef LAPSE_SUPPORT_ANNOTATIONS_H
+#define LAPSE_SUPPORT_ANNOTATIONS_H
+
+#include "support/message.h"
+
+#include <string.h>
+
+static inline void warn_unmatched_end(void) {
+    message_once("a region was popped, or a span ended, with none open; such calls are ignored. "
+                 "Check that each pop has its push");
+}
+
+static inline void warn_unmatched_stop(const char *section) {
+    message_once("section \"%.80s\" was stopped with no start; such stops are ignored. Check that "
+                 "each stop has its start",
+                 section);
+}
+
+static inline void warn_unknown_section(void) {
+    message_once("a section that was never created, or is destroyed, was used; the call is "
+                 "ignored. Check the section's lifetime");
+}
+
+/* Kokkos announces the fences that it makes for a tool's sake like any other. */
+static inline bool is_tool_fence(const char *name) {
+    return strstr(name, "Kokkos Profile Tool Fence") || strstr(name, "Tool Requested Fence");
+}
+
+#endif
