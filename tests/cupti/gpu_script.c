@@ -183,6 +183,8 @@ static void act(const struct word *word) {
         HOOK(init_library)(0, 20211015, 0, NULL);
     } else if (is(word, "waits")) {
         printf("%u waits\n", mock_waits());
+    } else if (is(word, "masks")) {
+        printf("%u\n", mock_masks());
     } else if (is(word, "resident")) {
         print_resident_memory();
     } else {

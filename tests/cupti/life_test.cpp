@@ -74,7 +74,8 @@ TEST_F(Life, AFatalErrorKeepsWhatCameBefore) {
 }
 
 TEST_F(Life, AForkedChildLeavesCuptiAlone) {
-    Outcome outcome = play("push=A kernel=k fork push=child kernel=k pop end kernel=k pop");
+    Outcome outcome =
+        play("push=A kernel=k fork push=child kernel=k reset report pop end kernel=k pop");
     EXPECT_EQ(occurrences(outcome.err, "in a forked child"), 1U);
     EXPECT_EQ(files().size(), 2U);
     Json nodes = report()["gpu_nodes"];
@@ -130,6 +131,12 @@ TEST_F(Life, MemoryStaysFlatAndFiguresOutlastTheTraceLimit) {
     Json nodes = report()["gpu_nodes"];
     EXPECT_EQ(named(nodes, "B")["kernels"], 2000000);
     EXPECT_EQ(microseconds(named(nodes, "A")["total_s"]), 7);
+}
+
+TEST_F(Life, ALaunchTakesNoSlowPath) {
+    Outcome outcome =
+        play("repeat=50 repeat=1000 push=A start=S kernel=k stop=S pop end wait end masks");
+    EXPECT_THAT(std::stoi(outcome.out), AllOf(testing::Gt(0), testing::Lt(2000)));
 }
 
 TEST_F(Life, AnUnwritableFolderStillGivesTheTable) {

@@ -4,6 +4,7 @@
 #include <cupti_driver_cbid.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,7 +41,7 @@ static CUpti_TimestampCallbackFunc now;
 static struct queued queue[QUEUED_RECORDS];
 static size_t queued, lost_records;
 static uint32_t last_correlation;
-static unsigned waits;
+static unsigned waits, masks;
 static bool is_backwards, is_capturing, is_gone;
 static struct {
     bool is_destroyed;
@@ -310,6 +311,16 @@ void mock_wait(void) {
 
 unsigned mock_waits(void) {
     return LOAD(waits);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
+int pthread_sigmask(int how, const sigset_t *set, sigset_t *previous) {
+    __atomic_add_fetch(&masks, 1, __ATOMIC_RELAXED);
+    return sigprocmask(how, set, previous);
+}
+
+unsigned mock_masks(void) {
+    return LOAD(masks);
 }
 
 void mock_deliver_backwards(void) {

@@ -36,6 +36,8 @@ void mock_set_device(uint32_t device);
 void mock_destroy_context(void);
 /* How often the tool has waited for the GPU. */
 unsigned mock_waits(void);
+/* How often it has set a signal mask, as each of its slow paths does. */
+unsigned mock_masks(void);
 
 /* Between the mock's own files. */
 void mock_require(bool condition, const char *rule);

@@ -2,7 +2,6 @@
 
 #include "cuda/library.h"
 #include "cupti/ledger.h"
-#include "record/arena.h"
 #include "record/gpu_names.h"
 #include "support/guard.h"
 
@@ -72,7 +71,7 @@ static void count_dropped(void) {
     if (cuda.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped) == CUPTI_SUCCESS && dropped &&
         ledger_lock()) {
         ledger_add_loss(GPU_DROPPED_RECORDS, dropped);
-        record_unlock();
+        ledger_unlock();
     }
 }
 
@@ -96,7 +95,7 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     for (CUpti_Activity *record = NULL;
          used && cuda.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS &&
          ledger_lock();
-         record_unlock())
+         ledger_unlock())
         add_record(record);
     free(buffer);
     count_dropped();

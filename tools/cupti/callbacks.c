@@ -5,7 +5,6 @@
 #include "cupti/driver.h"
 #include "cupti/ledger.h"
 #include "cupti/session.h"
-#include "record/arena.h"
 #include "support/message.h"
 
 #include <cupti_driver_cbid.h>
@@ -50,7 +49,7 @@ static void enter_launch(const CUpti_CallbackData *call, enum role role) {
         uint32_t node = thread ? sink_sections_node(&thread->sink, sink_regions_node(thread)) : 0;
         ledger_add_launch(call->correlationId, node, start);
         counted.sections = is_counted ? sink_sections_node(&thread->sink, 0) : 0;
-        record_unlock();
+        ledger_unlock();
         *call->correlationData = start;
     }
     if (is_counted) {
@@ -68,7 +67,7 @@ static void leave_launch(const CUpti_CallbackData *call, bool succeeded) {
     uint64_t start = *call->correlationData;
     if (start && start <= end && ledger_lock()) {
         ledger_add_call(call->functionName, call->correlationId, this_thread->id, start, end);
-        record_unlock();
+        ledger_unlock();
     }
 }
 
@@ -93,9 +92,10 @@ static void on_driver_call(const CUpti_CallbackData *call, enum role role) {
 
 static void on_context_destroy(CUcontext context) {
     counters_leave_context(context);
-    record_lock();
-    driver_remove_context(context);
-    record_unlock();
+    if (ledger_lock()) {
+        driver_remove_context(context);
+        ledger_unlock();
+    }
 }
 
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,

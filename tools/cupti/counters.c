@@ -3,7 +3,6 @@
 #include "cupti/driver.h"
 #include "cupti/ledger.h"
 #include "cupti/range_profiler.h"
-#include "record/arena.h"
 #include "record/gpu_names.h"
 #include "support/guard.h"
 #include "support/message.h"
@@ -17,7 +16,7 @@ static struct range_request request;
 static bool is_on, has_seen_range;
 static uint64_t max_ranges;
 
-/* Guards what follows. It comes before the record lock. */
+/* Guards what follows. It comes before the ledger's lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUcontext attached;
 static uint64_t measured_ranges;
@@ -60,13 +59,13 @@ static void note_settings(void) {
     ledger_add_setting("CUPTI_PROFILER_METRICS", option_text(OPTION_CUPTI_METRICS));
     ledger_add_setting("CUPTI_PROFILER_ENABLE_PER_KERNEL", request.per_kernel ? "true" : "false");
     ledger_add_setting("CUPTI_PROFILER_MAX_RANGES", limit);
-    record_unlock();
+    ledger_unlock();
 }
 
 static void add_loss(const char *loss, uint64_t count) {
     if (count && ledger_lock()) {
         ledger_add_loss(loss, count);
-        record_unlock();
+        ledger_unlock();
     }
 }
 
@@ -91,7 +90,7 @@ static void add_values(const double *values) {
         ledger_add_metric(range.node, GPU_FLOPS, flops);
     for (size_t at = 0; at < request.metrics.names.count; at++)
         ledger_add_metric(range.node, request.metrics.names.items[at], values[at]);
-    record_unlock();
+    ledger_unlock();
 }
 
 /* This and the next two need their context to be current. */
@@ -143,7 +142,7 @@ static uint32_t node_for(const struct counted_launch *launch) {
     if (request.per_kernel && ledger_lock()) {
         node = ledger_node(
             node, ledger_name(launch->kernel ? launch->kernel : "(graph)", KIND_GPU_KERNEL));
-        record_unlock();
+        ledger_unlock();
     }
     return node;
 }
@@ -169,7 +168,7 @@ static void open_range(const struct counted_launch *launch) {
 
 /* Takes the lock, unless this thread has it. A signal handler's calls can get here. */
 static bool enter(struct guard *guard) {
-    if (is_calling || is_launching || !counters_are_on())
+    if (is_calling || is_launching || ledger_is_held() || !counters_are_on())
         return false;
     guard_enter(guard);
     is_calling = true;

@@ -2,7 +2,7 @@
  *
  * A program runs once, which allows one range at a time. So, by section, a range is a run of
  * launches with the same sections open, and its values go to all of those. By kernel, it is one
- * launch. Take no lock of the recorder's into these, except where it says so. */
+ * launch. Call these without the ledger's lock. */
 #ifndef LAPSE_CUPTI_COUNTERS_H
 #define LAPSE_CUPTI_COUNTERS_H
 

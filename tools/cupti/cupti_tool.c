@@ -19,15 +19,11 @@ const struct sink sink = {"cupti_tool",
                           .disconnect = session_end};
 
 void sink_prepare(void) {
-    ledger_open();
     counters_prepare();
 }
 
 bool sink_publish(void) {
-    record_lock();
-    bool has_entries = ledger_has_entries();
-    record_unlock();
-    if (has_entries) {
+    if (ledger_has_entries()) {
         bool has_profile = results_publish_profile();
         return results_publish_trace() && has_profile;
     }
@@ -43,13 +39,13 @@ static void report(void) {
         return;
     struct guard guard;
     guard_enter(&guard);
-    session_flush();
+    if (!ledger_is_held())
+        session_flush();
     record_lock();
     spool_note_alive();
-    bool has_entries = ledger_has_entries();
     record_unlock();
     struct profile profile;
-    if (has_entries && results_profile(&profile)) {
+    if (ledger_has_entries() && results_profile(&profile)) {
         results_print_table(&profile);
         profile_free(&profile);
     }
@@ -58,10 +54,13 @@ static void report(void) {
 }
 
 static void reset(void) {
+    /* In a forked child, a thread that is gone may hold the locks. */
+    if (recording_is_over())
+        return;
     counters_reset();
     if (ledger_lock()) {
         ledger_reset();
-        record_unlock();
+        ledger_unlock();
     }
 }
 

@@ -1,5 +1,6 @@
 #include "cupti/ledger.h"
 
+#include "calls/recording.h"
 #include "cupti/launches.h"
 #include "record/arena.h"
 #include "record/clock.h"
@@ -10,13 +11,19 @@
 #include "support/message.h"
 
 #include <math.h>
+#include <pthread.h>
+
+/* Not the record lock, which costs system calls. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool is_held;
 
 static struct {
     bool is_open;
     uint64_t origin;    /* the time at the spool's start_tick; 0 until it is needed */
     struct map nodes;   /* parent and name -> id */
     struct map tallies; /* node -> struct spool_gpu_tally */
-    bool has_launches;
+    struct map names;   /* hash -> struct name, to find it without the record lock */
+    bool has_entries;
     struct chunk chunk;
     struct spool_gpu_event *next_event, *events_end;
     bool is_full;
@@ -27,16 +34,32 @@ uint64_t ledger_now(void) {
     return clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
-bool ledger_lock(void) {
+/* Through the record lock, so that all that the start of the recording wrote is visible. */
+static bool has_begun(void) {
     record_lock();
-    if (ledger.is_open && !LOAD(spool_head->end_tick))
-        return true;
+    bool begun = recording_has_begun();
     record_unlock();
+    return begun;
+}
+
+bool ledger_lock(void) {
+    if (is_held || recording_is_over())
+        return false;
+    is_held = true;
+    pthread_mutex_lock(&lock);
+    if (ledger.is_open || (ledger.is_open = has_begun()))
+        return true;
+    ledger_unlock();
     return false;
 }
 
-void ledger_open(void) {
-    ledger.is_open = true;
+void ledger_unlock(void) {
+    pthread_mutex_unlock(&lock);
+    is_held = false;
+}
+
+bool ledger_is_held(void) {
+    return is_held;
 }
 
 void ledger_reset(void) {
@@ -45,13 +68,21 @@ void ledger_reset(void) {
 }
 
 bool ledger_has_entries(void) {
-    return ledger.has_launches || ledger.tallies.count;
+    return LOAD(ledger.has_entries);
 }
 
 struct name *ledger_name(const char *text, enum name_kind kind) {
     const struct name_key key = {.text = text, .tag = kind};
-    struct name *name = name_intern(&key, name_hash(&key));
-    return name && name_write(name) ? name : NULL;
+    uint64_t hash = name_hash(&key);
+    struct name *name = (struct name *)(uintptr_t)map_get(&ledger.names, hash);
+    if (name && name_matches(name, &key, hash))
+        return name;
+    name = name_intern(&key, hash);
+    if (!name || !name_write(name))
+        return NULL;
+    if (!name->is_other)
+        map_put(&ledger.names, hash, (uintptr_t)name);
+    return name;
 }
 
 static bool is_past_limit(uint32_t parent, const struct name *name) {
@@ -83,6 +114,7 @@ uint32_t ledger_node(uint32_t parent, struct name *name) {
 
 /* Of this epoch. NULL, and counted as dropped, if memory has run out. */
 static struct spool_gpu_tally *tally_for(uint32_t parent, struct name *name) {
+    STORE(ledger.has_entries, true);
     uint32_t node = ledger_node(parent, name);
     struct name *other = !node && name ? name_other(name_kind(name)) : NULL;
     if (other && name_write(other))
@@ -113,10 +145,12 @@ static void add_value(struct spool_gpu_tally *tally, double value) {
 /* The rate is measured afresh first, so that it holds over the time since the start. */
 static uint64_t since_start(uint64_t time) {
     if (!ledger.origin) {
+        record_lock();
         spool_note_alive();
         struct clock_pair now = clock_pair_with(CLOCK_MONOTONIC);
         double ticks = (double)ticks_between(spool_head->start_tick, now.tick);
         ledger.origin = now.nanoseconds - (uint64_t)(ticks * spool_head->ns_per_tick);
+        record_unlock();
     }
     return ticks_between(ledger.origin, time);
 }
@@ -146,7 +180,7 @@ static void add_event(const struct name *name, struct spool_gpu_event event) {
 }
 
 void ledger_add_launch(uint32_t correlation, uint32_t node, uint64_t start) {
-    ledger.has_launches = true;
+    STORE(ledger.has_entries, true);
     launches_add(correlation, (struct launch){node, (uint32_t)spool_head->epoch, start});
 }
 

@@ -17,16 +17,17 @@ struct gpu_work {
 /* CUPTI stamps its records with this too. */
 uint64_t ledger_now(void);
 
-/* Takes the record lock, which all below need. False, with the lock not held, before the recording
- * begins and after it ends. */
-bool ledger_lock(void);
-
-/* With the lock held, as the recording begins. */
-void ledger_open(void);
-void ledger_reset(void);
 /* Has anything been launched, or lost? */
 bool ledger_has_entries(void);
+/* By this thread: a signal handler has interrupted it. */
+bool ledger_is_held(void);
 
+/* All below need this lock, which comes before the record lock. False, with nothing locked, before
+ * the recording begins, after it ends, and if this thread has the lock. */
+bool ledger_lock(void);
+void ledger_unlock(void);
+
+void ledger_reset(void);
 /* NULL if memory has run out. */
 struct name *ledger_name(const char *text, enum name_kind kind);
 /* 0, the root, if `name` is NULL or memory has run out. */
