@@ -2,7 +2,7 @@
 #include "support/sandbox.hpp"
 
 TEST(GpuFixture, Version1IsRead) {
-    const std::string path = SOURCE_DIR "/tests/cupti/v1.gpu.spool";
+    const std::string path = SOURCE_DIR "/tests/fixtures/v1.gpu.spool";
     Sandbox sandbox;
     Json profile = Json::parse(sandbox.lapse({"report", "--format", "json", path}).out);
     EXPECT_EQ(profile["complete"], false);

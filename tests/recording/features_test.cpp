@@ -26,6 +26,42 @@ TEST_P(LapseRecording, RangesOfOneNameEachKeepTheirTime) {
     EXPECT_THAT(spans("io").at(1).length_s, Within(between(1, 3)));
 }
 
+TEST_P(LapseRecording, RangesOpenAtTheEndEachKeepTheirTime) {
+    play("range 1 io; sleep 2000; range 2 io; 1 range 3 io; end_range 2; sleep 2000; finalize");
+    Bounds total = between(0, 6);
+    total += between(2, 4);
+    total += between(3, 6);
+    EXPECT_EQ(section("io")["unfinished"], 2);
+    EXPECT_THAT(section("io")["total_s"].get<double>(), Within(total));
+    EXPECT_EQ(spans("io").size(), 3);
+}
+
+TEST_P(LapseRecording, RangesMayEndInAnyOrder) {
+    const size_t count = 600;
+    std::string script;
+    for (size_t i = 0; i < count; i++)
+        script += "range " + std::to_string(i) + " io;";
+    for (size_t i = 0; i < count; i++)
+        script += "end_range " + std::to_string(i * 7 % count) + ";";
+    play(script);
+    std::vector<Span> traced = spans("io");
+    ASSERT_EQ(traced.size(), count);
+    Bounds total;
+    for (size_t i = 0; i < count; i++) {
+        total += between(i * 7 % count, count + i);
+        EXPECT_THAT(traced[i * 7 % count].length_s, Within(between(i * 7 % count, count + i)));
+    }
+    EXPECT_THAT(section("io")["total_s"].get<double>(), Within(total));
+}
+
+TEST_P(LapseRecording, OddValuesSpoilNoOthers) {
+    play("counter c nan; counter c 2; counter c 1; time_add t 1; time_add t nan; time_add t -1");
+    expect_one_message("negative or not finite");
+    EXPECT_EQ(named(profile()["counters"], "c")["min"], 1);
+    EXPECT_EQ(named(profile()["counters"], "c")["max"], 2);
+    EXPECT_EQ(named(profile()["added_times"], "t")["total_s"], 1);
+}
+
 TEST_P(LapseRecording, TheTraceGetsAttributesCountersAndNames) {
     REQUIRE_PERFETTO();
     play("thread_name driver; metadata mesh 512; push_with R io a.c 7; pop; push_with R io a.c 9; "

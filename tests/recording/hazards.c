@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
+#include <float.h>
 #include <locale.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -43,7 +45,7 @@ static void eight_threads(long count) {
 
 static void *start_or_stop(void *count) {
     static long started, roles;
-    int starts = __atomic_fetch_add(&roles, 1, __ATOMIC_RELAXED) % 2;
+    long starts = __atomic_fetch_add(&roles, 1, __ATOMIC_RELAXED) % 2;
     for (long i = 0; i < *(long *)count; i++) {
         if (starts) {
             while (__atomic_load_n(&started, __ATOMIC_RELAXED) > 100)
@@ -73,6 +75,7 @@ static void wait_for(pid_t child) {
 
 static void forks(long count) {
     shared = lapse_section_create("shared");
+    lapse_metadata("mesh", "coarse");
     lapse_region_push("around fork");
     pthread_t recorder;
     pthread_create(&recorder, NULL, record_until_stopped, NULL);
@@ -93,17 +96,20 @@ static void forks(long count) {
 static void runs_commands(long count) {
     shared = lapse_section_create("shared");
     pairs("work", count);
+    lapse_region_push("around commands");
     REQUIRE(system("true") == 0);
     for (int execs = 0; execs < 2; execs++) {
         pid_t child = fork();
         if (!child && execs)
             execlp("true", "true", NULL);
         if (!child) {
+            lapse_region_pop();
             lapse_section_destroy(shared);
             exit(0);
         }
         wait_for(child);
     }
+    lapse_region_pop();
     pairs("work", count);
 }
 
@@ -139,6 +145,18 @@ static void reuses_descriptors(long count) {
     struct stat status;
     for (int fd = first; fd < 16; fd++)
         REQUIRE(fstat(fd, &status) == 0 && status.st_size == 0);
+}
+
+/* While a written spool is due a flush. */
+static void runs_out_of_descriptors(long count) {
+    pairs("work", 2 * count);
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, before.rlim_max});
+    for (int fd = 3; fd < 64; fd++)
+        close(fd);
+    usleep(400000);
+    setrlimit(RLIMIT_NOFILE, &before);
 }
 
 static void has_no_standard_streams(long count) {
@@ -177,6 +195,11 @@ static void traps_floating_point(long count) {
     feclearexcept(FE_ALL_EXCEPT);
     pairs("work", count);
     grow(count);
+#ifndef BARE_HOST
+    const double samples[] = {0.1, 0.7, DBL_MAX, DBL_MAX, -INFINITY, NAN, DBL_TRUE_MIN};
+    for (size_t i = 0; i < sizeof samples / sizeof *samples; i++)
+        lapse_counter("counter", samples[i]);
+#endif
     lapse_finalize();
     REQUIRE(!fetestexcept(FE_ALL_EXCEPT) && fegetround() == FE_UPWARD);
 }
@@ -235,7 +258,7 @@ static void leaves_by_pthread_exit(long count) {
 
 static void on_alarm(int signal_number) {
     (void)signal_number;
-    pairs("handler", 1);
+    pairs("handler", 1); /* NOLINT(bugprone-signal-handler): that it is safe is the test */
 }
 
 static void records_in_a_signal_handler(long count) {
@@ -314,6 +337,7 @@ const struct scenario scenarios[] = {
     SCENARIO(runs_commands),
     SCENARIO(exits_while_threads_record),
     SCENARIO(reuses_descriptors),
+    SCENARIO(runs_out_of_descriptors),
     SCENARIO(has_no_standard_streams),
     SCENARIO(has_a_broken_stderr),
     SCENARIO(changes_directory),

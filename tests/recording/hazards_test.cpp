@@ -24,6 +24,8 @@ const int half = 5000;
 
 SURVIVES(RunsCommands, "runs_commands", )
 SURVIVES(ReusesDescriptors, "reuses_descriptors", SKIP_IF_EMULATED("it has descriptors of its own"))
+SURVIVES(RunsOutOfDescriptors, "runs_out_of_descriptors",
+         SKIP_IF_EMULATED("it has descriptors of its own"))
 SURVIVES(HasNoStandardStreams, "has_no_standard_streams", )
 SURVIVES(HasABrokenStderr, "has_a_broken_stderr", )
 SURVIVES(ChangesDirectory, "changes_directory", )
@@ -81,6 +83,7 @@ TEST_P(Recording, AForkedChildHasOnlyItsOwnEvents) {
         size_t traced = read_spans(stem + ".trace.json").size();
         if (recorded["process"].value("forked", 0)) {
             children++;
+            EXPECT_EQ(named(recorded["metadata"], "mesh")["value"], "coarse");
             EXPECT_EQ(recorded["nodes"].size(), 1);
             EXPECT_EQ(named(recorded["sections"], "shared")["calls"], 3);
             EXPECT_EQ(traced, 6);

@@ -66,7 +66,7 @@ TEST_P(Recording, AJobThatHungUntilItWasKilledShowsForHowLong) {
     SKIP_IF_EMULATED("it has no robust mutexes");
     if (sandbox.run({"stat", "-f", "-c", "%T", "."}).out == "tmpfs\n")
         GTEST_SKIP() << "tmpfs does not note the time of a write to a mapping";
-    write_script("1 push first; 1 exit; push allreduce; sleep " +
+    write_script("1 push first; push allreduce; 1 exit; sleep " +
                  std::string(GetParam().mode == "map" ? "300000" : "4500000") + "; raise 9");
     auto began = std::chrono::steady_clock::now();
     sandbox.run(command("play"), environment());
@@ -76,6 +76,17 @@ TEST_P(Recording, AJobThatHungUntilItWasKilledShowsForHowLong) {
                 Within({0.25, lived.count()}));
     sandbox.run({"sh", "-c", "mv lapse-out original; cp -r original lapse-out"});
     EXPECT_LT(report()["wall_s"], lived.count()) << "a copy's time says nothing";
+}
+
+TEST_P(Recording, AKillNeverLengthensASpanThatHadEnded) {
+    std::string script = "1 push quiet; sleep 400000; 1 pop;";
+    for (int pair = 0; pair < 20000; pair++)
+        script += pair == 10000 ? "sleep 100000;" : "push busy; pop;";
+    write_script(script + "raise 9");
+    outcome = sandbox.run(command("play"), environment({{"TOOL", "trace"}}));
+    Span quiet = read_spans(exported()).at(0);
+    EXPECT_EQ(quiet.name, "quiet");
+    EXPECT_LE(quiet.length_s, 1.002 * between(0, 2).most);
 }
 
 class Killing : public Recording {};

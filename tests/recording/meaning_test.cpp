@@ -249,3 +249,38 @@ TEST_P(Recording, OnlyRankZeroPrintsItsTable) {
     }
     EXPECT_EQ(named(report()["nodes"], "A")["calls"], 2);
 }
+
+TEST_P(Recording, AnIdThatComesRoundAgainIsANewSection) {
+    for (int between_them : {1021, 1022, 1023}) {
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        std::string script = "create 1 A; 1 start 1; 1 stop 1; destroy 1;";
+        for (int i = 0; i < between_them; i++)
+            script += "create 1 other; destroy 1;";
+        play(script + "create 1 B; 1 start 1; 1 stop 1");
+        EXPECT_EQ(section("A")["calls"], 1);
+        EXPECT_EQ(section("B")["calls"], 1);
+    }
+}
+
+TEST_P(Recording, WallTimeIncludesWhatCameBeforeTheFirstCall) {
+    play("sleep 50000; push A; pop");
+    EXPECT_GE(profile()["wall_s"], 0.0499);
+    EXPECT_GE(profile()["uninstrumented_min_s"], 0.0499);
+}
+
+TEST_P(Recording, ProfilingCanBeSwitchedOff) {
+    play("init; create 1 A; start 1; push R; pop; pop; stop 1; finalize",
+         {{"LAPSE_PROFILING", "0"}});
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(sandbox.files().size(), 1) << "only the script";
+}
+
+TEST_P(Recording, RepeatedMetadataKeepsItsLastValueAndTakesNoRoom) {
+    std::string script;
+    for (int step = 0; step < 2000; step++)
+        script += "metadata step " + std::to_string(step) + ";";
+    play(script + "metadata step end; metadata steps 2000");
+    EXPECT_EQ(named(profile()["metadata"], "step")["value"], "end");
+    EXPECT_EQ(named(profile()["metadata"], "steps")["value"], "2000");
+    EXPECT_LT(occurrences(read_file(sandbox.file(".trace.json")), "lapse_metadata"), 5);
+}

@@ -33,7 +33,7 @@ LAPSE_HOOK(start_profile_section)(uint32_t id) {
 }
 
 LAPSE_HOOK(stop_profile_section)(uint32_t id) {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(true);
     if (UNLIKELY(!thread))
         return;
     section_stop(thread, id);

@@ -2,8 +2,11 @@
 #include "calls/recording.h"
 #include "calls/sections.h"
 #include "calls/spans.h"
-#include "record/spool_writer.h"
+#include "record/facts.h"
+#include "support/message.h"
 #include "support/options.h"
+
+#include <math.h>
 
 LAPSE_HOOK(init_library)(int position, uint64_t version, uint32_t device_count, void *devices) {
     (void)version, (void)device_count, (void)devices;
@@ -46,7 +49,12 @@ static void counter(const char *name, double value) {
 }
 
 static void time_add(const char *name, double seconds) {
-    add_value(name, KIND_ADDED_TIME, NULL, seconds);
+    if (isfinite(seconds) && !isless(seconds, 0))
+        add_value(name, KIND_ADDED_TIME, NULL, seconds);
+    else
+        message_once("the time added to \"%.80s\" is negative or not finite; such times are "
+                     "ignored. Check how it is measured",
+                     name);
 }
 
 LAPSE_HOOK(profile_event)(const char *name) {
@@ -69,27 +77,25 @@ LAPSE_HOOK(dual_view_modify)(const char *label, const void *data, bool on_device
     mark_dual_view(on_device ? "modified on device" : "modified on host", label);
 }
 
-static void add_texts(enum spool_record_type type, uint32_t id, uint32_t value, const char *first,
-                      const char *second) {
+static void set_fact(enum spool_record_type type, uint32_t id, const char *key, uint32_t value,
+                     const char *text) {
     struct thread *thread = thread_enter_out_of_line();
     if (!thread)
         return;
-    struct spool_text record = {.id = type == RECORD_THREAD_NAME ? thread->id : id, .value = value};
-    if (!spool_add_texts(type, &record, sizeof record, first, second))
-        spool_count_dropped(thread->id);
+    fact_set(type, type == RECORD_THREAD_NAME ? thread->id : id, key, value, text);
     thread_leave(thread);
 }
 
 LAPSE_HOOK(declare_metadata)(const char *key, const char *value) {
-    add_texts(RECORD_METADATA, 0, 0, key, value);
+    set_fact(RECORD_METADATA, 0, key, 0, value);
 }
 
 static void define_category(uint32_t category, const char *name, uint32_t argb) {
-    add_texts(RECORD_CATEGORY, category, argb, name, NULL);
+    set_fact(RECORD_CATEGORY, category, NULL, argb, name);
 }
 
 static void thread_name(const char *name) {
-    add_texts(RECORD_THREAD_NAME, 0, 0, name, NULL);
+    set_fact(RECORD_THREAD_NAME, 0, NULL, 0, name);
 }
 
 static void create_tagged(const char *name, uint32_t tag, const lapse_attributes *attributes,
@@ -130,7 +136,7 @@ static void push_lap(int64_t iteration) {
 }
 
 void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
-    recording_attach(host);
+    recording_attach(host, callbacks);
     callbacks->flags = LAPSE_TOOL_THREAD_SAFE | LAPSE_TOOL_FINALIZE_LAST;
     callbacks->create_section_with = create_section_with;
     callbacks->push_region_with = push_region_with;

@@ -2,6 +2,7 @@
 
 #include "calls/sections.h"
 #include "record/arena.h"
+#include "record/facts.h"
 #include "record/memory_spaces.h"
 #include "record/spool_file.h"
 #include "record/spool_writer.h"
@@ -20,7 +21,7 @@ static enum {
     IDLE /* it never began, and will not */
 } state;
 
-static bool has_options, has_lapse_host;
+static bool has_options, links_liblapse, has_lapse_host, awaits_liblapse, is_exiting;
 static unsigned hosts;
 
 static void before_fork(void) {
@@ -49,6 +50,8 @@ static void after_fork_in_child(void) {
 }
 
 __attribute__((constructor)) static void at_load(void) {
+    links_liblapse = dlsym(RTLD_DEFAULT, "lapse_finalize");
+    dlerror();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
@@ -58,18 +61,15 @@ static void load_options(void) {
     has_options = true;
 }
 
-void recording_attach(const lapse_host *host) {
-    message_defer_to(host->claim_message);
-    record_lock();
-    has_lapse_host = true;
-    origin_defer_to(host);
-    record_unlock();
+static bool is_switched_off(void) {
+    load_options();
+    return option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING);
 }
 
 static bool connect_sink(void) {
     struct guard guard;
     guard_enter(&guard);
-    bool is_connected = sink.connect();
+    bool is_connected = !is_switched_off() && sink.connect();
     guard_leave(&guard);
     return is_connected;
 }
@@ -103,10 +103,14 @@ bool recording_begin(void) {
     if (state == WAITING) {
         struct guard guard;
         guard_enter(&guard);
-        load_options();
-        sink_prepare();
-        spool_start(sink.content);
-        STORE(state, RECORDING);
+        if (is_switched_off()) {
+            STORE(state, IDLE);
+        } else {
+            sink_prepare();
+            spool_start(sink.content);
+            facts_inherit();
+            STORE(state, RECORDING);
+        }
         guard_leave(&guard);
     }
     return state == RECORDING;
@@ -120,8 +124,7 @@ bool recording_is_over(void) {
     return LOAD(state) >= ENDED;
 }
 
-/* A destructor, so that it also sees what the program's own do. */
-__attribute__((destructor)) static void end(void) {
+static void end(void) {
     struct guard guard;
     guard_enter(&guard);
     if (sink.disconnect && LOAD(state) == RECORDING)
@@ -142,12 +145,35 @@ __attribute__((destructor)) static void end(void) {
 }
 
 void recording_finalize(void) {
-    bool has_liblapse = dlsym(RTLD_DEFAULT, "lapse_finalize");
     record_lock();
     hosts -= hosts > 0;
     /* A program that links liblapse may make its first call after Kokkos has finalized. */
-    bool is_last = !hosts && (has_lapse_host || !has_liblapse);
+    bool is_last = is_exiting || (!hosts && (has_lapse_host || !links_liblapse));
     record_unlock();
     if (is_last)
+        end();
+}
+
+static void finalize_for_liblapse(void) {
+    STORE(awaits_liblapse, false);
+    recording_finalize();
+}
+
+void recording_attach(const lapse_host *host, lapse_callbacks *callbacks) {
+    message_defer_to(host->claim_message);
+    callbacks->finalize_library = finalize_for_liblapse;
+    record_lock();
+    has_lapse_host = true;
+    STORE(awaits_liblapse, true);
+    origin_defer_to(host);
+    record_unlock();
+}
+
+/* After the program's destructors. liblapse's comes after those of every library that uses it. */
+__attribute__((destructor)) static void at_exit(void) {
+    record_lock();
+    is_exiting = true;
+    record_unlock();
+    if (!LOAD(awaits_liblapse))
         end();
 }

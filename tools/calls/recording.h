@@ -5,7 +5,7 @@
 
 #include <lapse/tool.h>
 
-void recording_attach(const lapse_host *host);
+void recording_attach(const lapse_host *host, lapse_callbacks *callbacks);
 void recording_init(int position);
 void recording_parse_arguments(int argc, char **argv);
 void recording_finalize(void);

@@ -90,8 +90,12 @@ static bool open_own_file(struct spool *spool) {
     int fd = fcntl(spool_file_descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     record_unlock();
     FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-    if (file)
-        return spool_open_stream(spool, file, spool_file_path());
+    if (file) {
+        bool opened = spool_open_stream(spool, file, spool_file_path());
+        /* The file's own header may be what could not be written. */
+        spool->header.stalled |= LOAD(spool_head->stalled);
+        return opened;
+    }
     message("cannot read %s: %m. If it is there, use `lapse export`", spool_file_path());
     if (fd >= 0)
         close(fd);

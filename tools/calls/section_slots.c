@@ -26,7 +26,7 @@ struct section_slot *slot_of(uint32_t id) {
     if (UNLIKELY(!block || !id))
         return NULL;
     struct section_slot *slot = &block[id & ((1 << SLOT_BLOCK_BITS) - 1)];
-    return LIKELY(LOAD_ACQUIRE(slot->id) == id) ? slot : NULL;
+    return LIKELY((uint32_t)LOAD_ACQUIRE(slot->key) == id) ? slot : NULL;
 }
 
 static void push(struct section_slot **list, struct section_slot *slot) {
@@ -52,7 +52,7 @@ static struct section_slot *make(void) {
     if (!*block)
         return NULL;
     struct section_slot *slot = *block + slots_made % BLOCK_SLOTS;
-    slot->last_id = slots_made++;
+    slot->last_key = slots_made++;
     return slot;
 }
 
@@ -77,11 +77,12 @@ struct section_slot *slot_claim(struct thread *thread, struct name *name) {
     thread->free_slot_count--;
     /* Generation 0 is skipped, so that no small number is an id. */
     const uint32_t generation = 1U << SLOT_INDEX_BITS;
-    if (__builtin_add_overflow(slot->last_id, generation, &slot->last_id))
-        slot->last_id += generation;
+    slot->last_key += generation;
+    if ((uint32_t)slot->last_key < generation)
+        slot->last_key += generation;
     STORE(slot->name, name);
     STORE(slot->user, thread);
-    STORE_RELEASE(slot->id, slot->last_id);
+    STORE_RELEASE(slot->key, slot->last_key);
     return slot;
 }
 

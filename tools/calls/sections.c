@@ -1,5 +1,6 @@
 #include "calls/sections.h"
 
+#include "calls/ranges.h"
 #include "record/arena.h"
 #include "record/spool_writer.h"
 #include "support/annotations.h"
@@ -29,7 +30,7 @@ static void list_row(struct row *row) {
 void sections_add_row(struct row *row) {
     row->starts = &row->first_start;
     row->start_capacity = 1;
-    row->state = sink_row_is_filtered(&row->sink) ? ROW_LOCKED : ROW_IDLE;
+    row->state = sink_row_is_filtered(&row->sink) || row_is_of_ranges(row) ? ROW_LOCKED : ROW_IDLE;
     sections_lock_all();
     list_row(row);
     sections_unlock_all();
@@ -38,7 +39,7 @@ void sections_add_row(struct row *row) {
 void sections_take_over(struct thread *thread) {
     /* Each holds an id that belongs elsewhere, and so matches none. */
     for (uint32_t i = 0; i < RECENT_SECTIONS; i++)
-        thread->recent_sections[i].id = i + 1;
+        thread->recent_sections[i].key = i + 1;
     sections_lock_all();
     thread->retired = false;
     for (size_t i = 0; i <= thread->rows.mask; i++) {
@@ -117,7 +118,7 @@ bool sections_recall(struct thread *thread, uint32_t id) {
     struct row *row = row_of(thread, name);
     if (UNLIKELY(!row) && !(row = row_create(thread, name)))
         return false;
-    *recent_section(thread, id) = (struct recent_section){id, slot, row};
+    *recent_section(thread, id) = (struct recent_section){LOAD(slot->key), slot, row};
     return true;
 }
 
@@ -156,6 +157,10 @@ static void add_start(struct thread *thread, struct row *row, uint32_t id) {
 
 void sections_start_slowly(struct thread *thread, struct row *row, uint32_t id) {
     sink_effort(&thread->sink, EFFORT_LOCKED_START);
+    if (row_is_of_ranges(row)) {
+        range_start(thread, row, recent_section(thread, id)->slot);
+        return;
+    }
     seize(row);
     STORE(row->state, ROW_LOCKED);
     add_start(thread, row, id);
@@ -172,7 +177,7 @@ static void close_start(struct thread *thread, struct row *row, struct section_s
         .thread = row->thread->id,
         .began = start->began,
         .origin = start->origin,
-        .is_interval = start == row->starts || (row->name->key.tag & TAG_RANGE),
+        .is_interval = start == row->starts,
         .is_unfinished = is_unfinished,
         .is_cross_thread = row->thread != thread && !is_unfinished,
         .remaining = row->start_count - 1,
@@ -239,6 +244,10 @@ static bool stop_elsewhere(struct thread *thread, struct name *name, uint32_t id
 }
 
 void sections_stop_slowly(struct thread *thread, struct row *row, uint32_t id) {
+    if (row_is_of_ranges(row)) {
+        range_stop(thread, recent_section(thread, id)->slot, false);
+        return;
+    }
     bool seized = seize(row);
     struct section_start *start = seized ? newest_start(row, id) : NULL;
     if (start)
@@ -267,11 +276,13 @@ void sections_destroy(struct thread *thread, uint32_t id) {
     if (!section_is_live(thread, id))
         return;
     struct section_slot *slot = recent->slot;
-    uint32_t expected = id;
-    if (!__atomic_compare_exchange_n(&slot->id, &expected, 0, false, __ATOMIC_ACQ_REL,
+    uint64_t expected = recent->key;
+    if (!__atomic_compare_exchange_n(&slot->key, &expected, 0, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_RELAXED))
         return;
-    if (LIKELY(LOAD(slot->user) == thread)) {
+    if (UNLIKELY(row_is_of_ranges(recent->row))) {
+        range_stop(thread, slot, true);
+    } else if (LIKELY(LOAD(slot->user) == thread)) {
         close_all_of(thread, recent->row, id);
     } else {
         sections_lock_all();

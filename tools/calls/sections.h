@@ -37,7 +37,8 @@ ALWAYS_INLINE struct recent_section *recent_section(struct thread *thread, uint3
 /* If so, it is now a recent section. */
 ALWAYS_INLINE bool section_is_live(struct thread *thread, uint32_t id) {
     const struct recent_section *recent = recent_section(thread, id);
-    return LIKELY(recent->id == id && LOAD(recent->slot->id) == id) || sections_recall(thread, id);
+    return LIKELY((uint32_t)recent->key == id && LOAD(recent->slot->key) == recent->key) ||
+           sections_recall(thread, id);
 }
 
 /* `row` may be NULL. */
@@ -46,8 +47,9 @@ ALWAYS_INLINE uint32_t section_create(struct thread *thread, struct row *row) {
     if (UNLIKELY(!slot))
         return NO_SECTION;
     sink_effort(&thread->sink, EFFORT_SECTION_LIFE);
-    *recent_section(thread, slot->last_id) = (struct recent_section){slot->last_id, slot, row};
-    return slot->last_id;
+    uint32_t id = (uint32_t)slot->last_key;
+    *recent_section(thread, id) = (struct recent_section){slot->last_key, slot, row};
+    return id;
 }
 
 ALWAYS_INLINE void section_start(struct thread *thread, uint32_t id) {
@@ -65,7 +67,7 @@ ALWAYS_INLINE void section_start(struct thread *thread, uint32_t id) {
 /* A destroy leaves no start open, so winning the swap also proves that the section lives. */
 ALWAYS_INLINE void section_stop(struct thread *thread, uint32_t id) {
     const struct recent_section *recent = recent_section(thread, id);
-    if (UNLIKELY(recent->id != id) && !sections_recall(thread, id))
+    if (UNLIKELY((uint32_t)recent->key != id) && !sections_recall(thread, id))
         return;
     struct row *row = recent->row;
     uint32_t expected = id;
@@ -73,7 +75,7 @@ ALWAYS_INLINE void section_stop(struct thread *thread, uint32_t id) {
                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED)))
         sink_stop(&thread->sink, &row->sink);
     else if (sections_recall(thread, id))
-        sections_stop_slowly(thread, row, id);
+        sections_stop_slowly(thread, recent->row, id);
 }
 
 #endif

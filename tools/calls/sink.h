@@ -50,7 +50,7 @@ struct closing {
     bool is_unfinished; /* closed by a destroy */
     bool is_cross_thread;
     uint32_t remaining;        /* open starts of this name on that thread */
-    uint64_t remaining_origin; /* of the oldest of those */
+    uint64_t remaining_origin; /* of the oldest of those, unless they are ranges */
 };
 
 extern HIDDEN const struct sink {
@@ -81,6 +81,7 @@ bool sink_row_init(struct sink_thread *thread, struct sink_row *row, struct name
 /* Must sink_shows be asked for this section? It then leaves the fast path. */
 bool sink_row_is_filtered(const struct sink_row *row);
 
+/* A further start of a section, or any start of a range. */
 uint64_t sink_start_again(struct sink_thread *thread, struct sink_row *row);
 /* `thread` is the caller's. `row` may be another thread's, which keeps off it meanwhile. */
 void sink_close(struct sink_thread *thread, struct sink_row *row, const struct closing *closing);

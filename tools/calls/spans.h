@@ -37,7 +37,7 @@ ALWAYS_INLINE void span_begin(struct thread *thread, struct row *row, uint64_t t
 
 /* A whole hook. */
 ALWAYS_INLINE void span_end_hook(uint64_t token) {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(true);
     if (UNLIKELY(!thread))
         return;
     struct frame *frame = thread->top;

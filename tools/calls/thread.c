@@ -8,6 +8,7 @@
 #include "record/flusher.h"
 #include "record/last_touch.h"
 #include "record/spool_writer.h"
+#include "support/message.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -81,7 +82,7 @@ static void announce(struct thread *thread) {
     char name[16] = "";
     prctl(PR_GET_NAME, name);
     struct spool_text record = {.id = thread->id, .value = (uint32_t)syscall(SYS_gettid)};
-    spool_add_texts(RECORD_THREAD, &record, sizeof record, name, NULL);
+    spool_add_text(RECORD_THREAD, &record, sizeof record, name, strlen(name) + 1);
     if (!has_exit_key)
         has_exit_key = pthread_key_create(&exit_key, retire) == 0;
     if (has_exit_key)
@@ -90,9 +91,21 @@ static void announce(struct thread *thread) {
     last_touch_arm();
 }
 
-COLD struct thread *thread_first_event(void) {
-    if (this_thread != &unborn || recording_is_over())
+COLD struct thread *thread_first_event(bool is_end) {
+    if (this_thread == &starting || recording_is_over())
         return NULL;
+    if (this_thread != &unborn) {
+        spool_count_dropped(this_thread->id);
+        message_once(
+            "a call came while its thread was inside Lapse, as from a signal handler or after "
+            "a jump out of one; such calls are counted and dropped. Record outside handlers");
+        return NULL;
+    }
+    /* A forked child that only ends what its parent began leaves no files. */
+    if (is_end && open_at_fork && !recording_has_begun()) {
+        open_at_fork--;
+        return NULL;
+    }
     this_thread = &starting;
     int saved_errno = errno;
     struct thread *thread = NULL;

@@ -22,13 +22,13 @@ enum {
 
 /* A section that the thread has used, at its id modulo RECENT_SECTIONS. */
 struct recent_section {
-    uint32_t id;
+    uint64_t key; /* the slot's, when it was used */
     struct section_slot *slot;
     struct row *row;
 };
 
 struct thread {
-    bool busy; /* inside a hook; a signal handler's calls are then ignored */
+    bool busy; /* inside a hook; a signal handler's calls are then counted and dropped */
     struct frame *top, *last_frame;
     struct row *last_row;
     struct row **rows_by_address; /* rows.mask + 1 guesses, none NULL */
@@ -51,18 +51,23 @@ struct thread {
 /* Before a thread's first event, a stand-in that is always busy. */
 extern HIDDEN _Thread_local struct thread *this_thread;
 
-struct thread *thread_first_event(void);
+/* What thread_enter does with a thread that seems busy. */
+struct thread *thread_first_event(bool is_end);
 
 /* Brackets a hook. NULL if the event is to be ignored. */
-ALWAYS_INLINE struct thread *thread_enter(void) {
+ALWAYS_INLINE struct thread *thread_enter_for(bool is_end) {
     struct thread *thread = this_thread;
     if (!thread)
         __builtin_unreachable();
     if (UNLIKELY(LOAD(thread->busy)))
-        return thread_first_event();
+        return thread_first_event(is_end);
     STORE(thread->busy, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return thread;
+}
+
+ALWAYS_INLINE struct thread *thread_enter(void) {
+    return thread_enter_for(false);
 }
 
 ALWAYS_INLINE void thread_leave(struct thread *thread) {

@@ -4,6 +4,7 @@
 #include "cupti/launches.h"
 #include "record/arena.h"
 #include "record/clock.h"
+#include "record/facts.h"
 #include "record/gpu_names.h"
 #include "record/spool_writer.h"
 #include "support/bounds.h"
@@ -236,6 +237,5 @@ void ledger_add_loss(const char *loss, uint64_t count) {
 }
 
 void ledger_add_setting(const char *key, const char *value) {
-    spool_add_texts(RECORD_METADATA, &(struct spool_text){0}, sizeof(struct spool_text), key,
-                    value);
+    fact_set(RECORD_METADATA, 0, key, 0, value);
 }

@@ -23,7 +23,9 @@ static struct chunks {
     struct chunk *last;
     uint64_t file_size;
     bool writable, growing, mapped;
-    char *copy; /* room for one chunk, in write mode */
+    /* In write mode. */
+    pthread_mutex_t writing; /* keeps writes in the order of their copies; after the record lock */
+    char *copies[2]; /* room for a chunk: one for the record lock's holder, one for the flusher */
 } spool;
 
 /* Writers publish a record by its first word, so a copy in ascending order never holds that word
@@ -66,7 +68,7 @@ static void list(struct chunk *chunk) {
 
 void chunks_start(const struct spool_header *header) {
     header_in_memory = *header;
-    header_in_memory.size = (uint32_t)getpagesize();
+    header_in_memory.size = SPOOL_HEADER_PAGES * (uint32_t)getpagesize();
     spool.header = (struct chunk){.memory = (char *)&header_in_memory, .size = sizeof *header};
     list(&spool.header);
     if (!spool_file_path())
@@ -127,57 +129,84 @@ bool chunk_acquire(struct chunk *chunk, const struct spool_chunk *head, uint64_t
     return chunk->memory;
 }
 
-static void write_out(const struct chunk *chunk, const char *bytes, size_t size) {
+static bool write_out(const struct chunk *chunk, const char *bytes, bool lets_go) {
     int fd = spool_file_descriptor();
-    if (fd < 0 || !file_write_at(fd, bytes, size, chunk->offset))
-        stall();
+    size_t size = chunk->size;
+    uint64_t offset = chunk->offset;
+    pthread_mutex_lock(&spool.writing);
+    if (lets_go)
+        record_unlock();
+    bool written = fd >= 0 && file_write_at(fd, bytes, size, offset);
+    if (!written)
+        message_once("cannot bring the spool up to date: %m. Lapse will try again; until it can, a "
+                     "kill loses more than usual. Check the file system under LAPSE_OUTPUT_DIR");
+    pthread_mutex_unlock(&spool.writing);
+    if (lets_go)
+        record_lock_for_free();
+    return written;
 }
 
-static void flush(struct chunk *chunk) {
-    if (!chunk->memory || !chunk->in_file ||
-        !(spool.copy || (spool.copy = arena_pages(SPOOL_MAX_CHUNK_BYTES))))
-        return;
-    copy_live(spool.copy, chunk->memory, chunk->size);
-    uint64_t hash = hash_bytes(spool.copy, chunk->size, chunk->offset);
-    if (hash != chunk->written_hash)
-        write_out(chunk, spool.copy, chunk->size);
+static bool flush(struct chunk *chunk, bool lets_go) {
+    if (!chunk->memory || !chunk->in_file || !spool.writable || spool.mapped)
+        return true;
+    char **copy = &spool.copies[lets_go];
+    if (!*copy && !(*copy = arena_pages(SPOOL_MAX_CHUNK_BYTES)))
+        return false;
+    copy_live(*copy, chunk->memory, chunk->size);
+    uint64_t hash = hash_bytes(*copy, chunk->size, chunk->offset);
+    if (hash == chunk->written_hash)
+        return true;
     chunk->written_hash = hash;
     chunk->has_new_records = false;
+    /* A failure may pass, so the piece stays due. */
+    bool written = write_out(chunk, *copy, lets_go);
+    if (!written)
+        chunk->written_hash = 0;
+    return written;
 }
 
-void chunk_release(struct chunk *chunk) {
+bool chunk_release(struct chunk *chunk) {
     if (!chunk->memory)
-        return;
+        return true;
     if (spool.writable && !spool.mapped) {
         /* Events in the file must find their names there. */
         for (struct chunk *other = spool.header.next; other; other = other->next)
             if (other->has_new_records)
-                flush(other);
-        write_out(chunk, chunk->memory, chunk->size);
+                flush(other, false);
+        if (!write_out(chunk, chunk->memory, false))
+            return false;
     }
     munmap(chunk->memory, chunk->size);
     chunk->memory = NULL;
+    return true;
+}
+
+static void flush_all(bool lets_go) {
+    bool is_whole = true;
+    for (struct chunk *chunk = spool.header.next; chunk; chunk = chunk->next)
+        is_whole &= flush(chunk, lets_go);
+    if (!is_whole && spool_head->end_tick)
+        STORE(spool_head->stalled, 1);
+    /* The header goes last, since it vouches for the rest. */
+    if (is_whole || spool_head->end_tick)
+        flush(&spool.header, lets_go);
 }
 
 void chunks_flush(void) {
-    if (!spool.writable || spool.mapped)
-        return;
-    /* The header goes last, since it vouches for the rest. */
-    for (struct chunk *chunk = spool.header.next; chunk; chunk = chunk->next)
-        flush(chunk);
-    flush(&spool.header);
+    flush_all(true);
 }
 
 char *chunks_snapshot(size_t *size) {
-    *size = 0;
-    for (const struct chunk *chunk = &spool.header; chunk; chunk = chunk->next)
+    *size = sizeof *spool_head;
+    for (const struct chunk *chunk = spool.header.next; chunk; chunk = chunk->next)
         *size += chunk->holds_events ? 0 : chunk->size;
     char *copy = malloc(*size);
     if (!copy)
         return NULL;
     char *end = copy;
     /* Bounded, since the program's malloc may itself have recorded something. */
-    for (const struct chunk *chunk = &spool.header; end < copy + *size; chunk = chunk->next) {
+    for (const struct chunk *chunk = &spool.header; chunk && end < copy + *size;
+         chunk = chunk->next) {
         if (chunk->holds_events)
             continue;
         copy_live(end, chunk->memory, chunk->size);
@@ -191,6 +220,10 @@ char *chunks_snapshot(size_t *size) {
 }
 
 void chunks_stop(void) {
+    /* What the flusher is writing may yet fail, so nothing counts as written. */
+    for (struct chunk *chunk = &spool.header; chunk; chunk = chunk->next)
+        chunk->written_hash = 0;
+    flush_all(false);
     spool.writable = spool.growing = false;
 }
 

@@ -27,12 +27,15 @@ void chunks_start(const struct spool_header *header);
 /* Gives a zeroed or released `chunk` a new piece that begins with `head`. Events need the file, and
  * room within `limit`; records make do with memory. */
 bool chunk_acquire(struct chunk *chunk, const struct spool_chunk *head, uint64_t limit);
-void chunk_release(struct chunk *chunk);
-/* Brings the file up to date. */
+/* False if the piece could not be written. It is then kept, for later flushes to try. */
+bool chunk_release(struct chunk *chunk);
+/* Brings the file up to date. It lets go of the record lock, which must be held just once, while it
+ * writes, so that a slow file system holds up only those who need the file. */
 void chunks_flush(void);
 /* A copy of the header and all records, itself a valid spool. The caller frees it. */
 char *chunks_snapshot(size_t *size);
-/* The file takes nothing more. Memory stays valid, for threads that go on recording. */
+/* After a last flush, the file takes nothing more. Memory stays valid, for threads that go on
+ * recording. */
 void chunks_stop(void);
 /* In a forked child: lets go of the parent's spool. */
 void chunks_forget(void);

@@ -16,13 +16,18 @@ static bool running;
 
 static void *run(void *unused) {
     prctl(PR_SET_NAME, "lapse-flush");
+    /* Sooner at first, since programs that crash often do so early. */
+    unsigned wait_ms = 50;
     for (bool needed = true; needed;) {
-        sleep(SPOOL_FLUSH_SECONDS);
+        wait_ms = wait_ms < SPOOL_FLUSH_SECONDS * 500 ? 2 * wait_ms : SPOOL_FLUSH_SECONDS * 1000;
+        usleep(wait_ms * 1000);
         struct guard guard;
         guard_enter(&guard);
-        record_lock();
-        if (!spool_head->end_tick)
-            spool_sync();
+        record_lock_for_free();
+        if (!spool_head->end_tick) {
+            spool_refresh();
+            chunks_flush();
+        }
         /* It must not keep alive a process whose main thread has left by pthread_exit. */
         needed = running = live_threads && !spool_head->end_tick;
         record_unlock();

@@ -63,7 +63,7 @@ static bool take_store(struct lane *lane) {
 
 static bool next_chunk(struct lane *lane) {
     struct lane_store *store = lane->store;
-    if (store->is_full)
+    if (!store || store->is_full)
         return false;
     /* If no chunk follows, this tells the reader why the lane ends. */
     if (lane->cursor)
@@ -131,5 +131,7 @@ uint64_t lane_add_slowly(struct lane *lane, enum event_operation operation,
     if (!advance(lane, now, &step))
         return now;
     lane_put(lane, operation, name->operand | step);
+    if (operation == EVENT_END)
+        spool_keep_time(now);
     return lane->tick;
 }

@@ -1,8 +1,10 @@
 #include "record/lock.h"
 
-#include "support/compiler.h"
+#include "record/clock.h"
 
 static struct quiet_lock for_records;
+static uint64_t *account;
+static uint64_t wanted_at; /* by its holder; 0 if that is not charged */
 
 void quiet_lock_take(struct quiet_lock *lock) {
     if (LOAD(lock->owner) != pthread_self()) {
@@ -31,9 +33,24 @@ void quiet_lock_release(struct quiet_lock *lock) {
 }
 
 void record_lock(void) {
+    bool is_outermost = LOAD(for_records.owner) != pthread_self();
+    uint64_t now = is_outermost && LOAD_ACQUIRE(account) ? clock_now() : 0;
     quiet_lock_take(&for_records);
+    if (is_outermost)
+        wanted_at = now;
+}
+
+void record_lock_for_free(void) {
+    quiet_lock_take(&for_records);
+    wanted_at = 0;
 }
 
 void record_unlock(void) {
+    if (for_records.depth == 1 && account && wanted_at)
+        __atomic_add_fetch(account, ticks_between(wanted_at, clock_now()), __ATOMIC_RELAXED);
     quiet_lock_release(&for_records);
+}
+
+void record_lock_charge_to(uint64_t *ticks) {
+    STORE_RELEASE(account, ticks);
 }

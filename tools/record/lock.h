@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
+#include <stdint.h>
 
 /* All zero is free. */
 struct quiet_lock {
@@ -21,5 +21,9 @@ void quiet_lock_release(struct quiet_lock *lock);
 /* The lock for memory, names and the spool. Take no other while holding it. */
 void record_lock(void);
 void record_unlock(void);
+/* With it held: the ticks that it is held or waited for are from now on added here, if not NULL. */
+void record_lock_charge_to(uint64_t *ticks);
+/* For Lapse's own thread, whose time is not the program's. */
+void record_lock_for_free(void);
 
 #endif

@@ -81,8 +81,8 @@ static bool write_alone(struct name *name) {
         .file = name->key.file ? name->key.file->id : 0,
         .line = name->key.line,
     };
-    if (!spool_add_texts(RECORD_NAME, &record, offsetof(struct spool_name, text), name->key.text,
-                         NULL))
+    if (!spool_add_text(RECORD_NAME, &record, offsetof(struct spool_name, text), name->key.text,
+                        strlen(name->key.text) + 1))
         return false;
     name->generation = spool_generation;
     name->section_rows = NULL;

@@ -13,6 +13,7 @@
 enum {
     SPOOL_VERSION = 1,
     SPOOL_FLUSH_SECONDS = 2,
+    SPOOL_HEADER_PAGES = 2, /* as written; a reader goes by the header's size */
     SPOOL_MAX_CHUNK_BYTES = 1 << 20,
     SPOOL_DROP_STRIPES = 16,
 };
@@ -39,8 +40,8 @@ struct spool_header {
     uint64_t alive_tick;
     uint64_t end_tick;   /* 0 until the recording is finished */
     uint64_t epoch;      /* resets so far; a record from an earlier epoch counts as zero */
-    uint64_t epoch_tick; /* the last reset, or start_tick */
-    uint64_t slow_ticks; /* spent growing the spool */
+    uint64_t epoch_tick; /* the last reset; before any, when Lapse was loaded */
+    uint64_t slow_ticks; /* spent on slow paths, such as a new name's */
     uint64_t peak_resident_bytes;
     uint64_t unmatched_ends; /* pops and kernel, copy or fence ends with no begin */
     uint64_t folded;         /* calls past a limit on names, nodes or nesting */
@@ -161,6 +162,7 @@ struct spool_tally {
     uint64_t unmatched;    /* stops with no start */
     uint64_t cross_thread; /* starts that another thread stopped */
     uint64_t bytes;        /* of copies */
+    uint64_t range_starts; /* if not 0, the open starts are ranges, and this is their ticks' sum */
 };
 
 enum {
@@ -311,7 +313,7 @@ struct spool_long_event {
 
 static_assert(sizeof(struct spool_header) == 1512, "the header is a released format");
 static_assert(sizeof(struct spool_chunk) == 24, "chunks are a released format");
-static_assert(sizeof(struct spool_tally) == 112, "tallies are a released format");
+static_assert(sizeof(struct spool_tally) == 120, "tallies are a released format");
 static_assert(sizeof(struct spool_gpu_event) == 40, "GPU events are a released format");
 static_assert(sizeof(struct spool_long_event) == 16, "events are a released format");
 

@@ -3,7 +3,6 @@
 #include "record/arena.h"
 #include "record/clock.h"
 #include "record/spool_file.h"
-#include "support/bounds.h"
 #include "support/files.h"
 #include "support/guard.h"
 #include "support/options.h"
@@ -18,6 +17,7 @@ enum {
 };
 
 uint32_t spool_generation;
+uint64_t spool_refresh_tick;
 
 static struct identity identity;
 static struct clock_pair first_pair;
@@ -25,6 +25,14 @@ static struct {
     struct chunk *chunk;
     size_t used;
 } records;
+
+/* At doubling ages, then every ten seconds. */
+static void plan_refresh(void) {
+    uint64_t now = clock_now();
+    double age_ns = (double)ticks_between(spool_head->start_tick, now) * spool_head->ns_per_tick;
+    double wait_ns = age_ns < 1e7 ? 1e7 : age_ns < 1e10 ? age_ns : 1e10;
+    STORE(spool_refresh_tick, now + (uint64_t)(wait_ns / spool_head->ns_per_tick));
+}
 
 void spool_start(enum spool_content content) {
     spool_generation++;
@@ -52,7 +60,16 @@ void spool_start(enum spool_content content) {
         .epoch_tick = anchor.tick,
         .ns_per_tick = clock_ns_per_tick(first_pair),
     };
+    /* The timer's wall time includes what the program did before its first call. */
+    if (content == SPOOL_TIMER && origin()->pid == identity.pid) {
+        double lead = (double)ticks_between(origin()->monotonic_ns, first_pair.nanoseconds) /
+                      header.ns_per_tick;
+        header.epoch_tick = ticks_between((uint64_t)lead, first_pair.tick);
+    }
     chunks_start(&header);
+    plan_refresh();
+    STORE(spool_head->slow_ticks, ticks_between(first_pair.tick, clock_now()));
+    record_lock_charge_to(&spool_head->slow_ticks);
 }
 
 /* The longer the baseline, the truer the rate. */
@@ -71,19 +88,26 @@ static void note_peak_memory(void) {
         STORE(spool_head->peak_resident_bytes, 1024 * strtoull(line + strlen("VmHWM:"), NULL, 10));
 }
 
-void spool_sync(void) {
+void spool_refresh(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    record_lock();
     note_peak_memory();
     spool_note_alive();
-    chunks_flush();
+    plan_refresh();
+    record_unlock();
+    guard_leave(&guard);
 }
 
 void spool_finish(void) {
     STORE(spool_head->end_tick, clock_now());
-    spool_sync();
+    spool_refresh();
     chunks_stop();
+    STORE(spool_refresh_tick, UINT64_MAX);
 }
 
 void spool_forget(void) {
+    record_lock_charge_to(NULL);
     chunks_forget();
     records.chunk = NULL;
 }
@@ -95,16 +119,14 @@ static size_t size_after(size_t previous, size_t least) {
 }
 
 bool spool_next_chunk(struct chunk *chunk, struct spool_chunk head, size_t least_size) {
-    uint64_t began = clock_now();
     struct guard guard;
     guard_enter(&guard);
     record_lock();
     head.size = (uint32_t)size_after(chunk->size, sizeof head + least_size);
-    chunk_release(chunk);
-    bool acquired = chunk_acquire(chunk, &head, option_number(OPTION_TRACE_LIMIT));
+    bool acquired =
+        chunk_release(chunk) && chunk_acquire(chunk, &head, option_number(OPTION_TRACE_LIMIT));
     spool_note_alive();
-    __atomic_add_fetch(&spool_head->slow_ticks, ticks_between(began, clock_now()),
-                       __ATOMIC_RELAXED);
+
     record_unlock();
     guard_leave(&guard);
     return acquired;
@@ -153,16 +175,13 @@ void *spool_add(enum spool_record_type type, const void *body, size_t size, bool
     return record;
 }
 
-bool spool_add_texts(enum spool_record_type type, const void *body, size_t size, const char *first,
-                     const char *second) {
-    size_t first_length = strnlen(first, MAX_NAME_BYTES);
-    size_t second_length = second ? strnlen(second, MAX_NAME_BYTES) : 0;
-    size_t padded = round_up(size + first_length + second_length + 2, sizeof(uint64_t));
+void *spool_add_text(enum spool_record_type type, const void *body, size_t size, const char *text,
+                     size_t text_size) {
+    size_t padded = round_up(size + text_size, sizeof(uint64_t));
     record_lock();
     struct spool_record *record = reserve(padded);
     if (record) {
-        char *end = mempcpy(fill(record, body, size), first, first_length);
-        memcpy(end + 1, second ? second : "", second_length);
+        memcpy(fill(record, body, size), text, text_size);
         publish(record, type, padded);
     }
     record_unlock();

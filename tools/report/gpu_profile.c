@@ -166,7 +166,7 @@ static bool add_values_under(struct rows *rows, const struct row *subject,
                              const struct row *values) {
     uint32_t parent = subject ? (uint32_t)(subject - rows->list.items) : NO_ROW;
     struct row *row = subject ? rows_get(rows, values->name, KIND_METRIC, parent) : NULL;
-    if (!row)
+    if (!row || !rows->list.items)
         return false;
     row_add_figures(row, values);
     if (row->calls > rows->list.items[parent].calls)

@@ -64,8 +64,7 @@ void process_from_header(struct process *process, const struct spool_header *hea
 void process_from_spool(struct process *process, const struct spool *spool, uint64_t last_tick) {
     const struct spool_header *header = &spool->header;
     process_from_header(process, header);
-    uint64_t from =
-        header->epoch_tick > header->start_tick ? header->epoch_tick : header->start_tick;
+    uint64_t from = header->epoch_tick;
     process->wall_s = last_tick > from ? spool_seconds(spool, last_tick - from) : 0;
     process->liveness = spool->liveness;
     process->damaged = spool->damaged;

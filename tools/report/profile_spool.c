@@ -112,6 +112,13 @@ static bool add_interval(struct row *row, struct row *figures, double seconds) {
     return row->kind != KIND_SECTION || row_add_bin(row, seconds * 1e9, 1);
 }
 
+/* Sums wrap, so the ages are taken first. A kill between two stores can leave no true sum. */
+static uint64_t mean_range_start(const struct builder *builder, const struct spool_tally *tally) {
+    uint64_t age = (tally->open * builder->last_tick - tally->range_starts) / tally->open;
+    bool is_possible = age <= builder->last_tick - builder->spool->header.start_tick;
+    return is_possible ? builder->last_tick - age : tally->stamp;
+}
+
 static bool add_tally(struct builder *builder, struct row *row, const struct spool_tally *tally) {
     const struct spool *spool = builder->spool;
     struct profile_thread *thread = thread_of(builder, tally->thread);
@@ -134,16 +141,19 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
             return false;
     }
     if (tally->open) {
-        double seconds = seconds_since(builder, later(tally->stamp, spool->header.epoch_tick));
+        /* Open ranges each count, at their mean age. A section's starts are one interval. */
+        uint64_t intervals = tally->range_starts ? tally->open : 1;
+        uint64_t began = tally->range_starts ? mean_range_start(builder, tally) : tally->stamp;
+        double seconds = seconds_since(builder, later(began, spool->header.epoch_tick));
         struct open_span *span = VECTOR_PUSH(thread->open);
         if (!span || !add_interval(row, &figures, seconds))
             return false;
         *span = (struct open_span){
-            .name = row->name, .kind = row->kind, .age_s = seconds_since(builder, tally->stamp)};
-        figures.nested += tally->open - 1;
-        figures.calls = later(figures.calls, figures.nested + 1);
+            .name = row->name, .kind = row->kind, .age_s = seconds_since(builder, began)};
+        figures.nested += tally->open - intervals;
+        figures.calls = later(figures.calls, figures.nested + intervals);
         figures.unfinished += tally->open;
-        figures.total += seconds;
+        figures.total += seconds * (double)intervals;
     }
     /* A tally that was caught half updated can have a call and no interval yet. */
     figures.min = fmin(figures.min, figures.max);

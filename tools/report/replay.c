@@ -9,13 +9,15 @@
 struct open_event {
     uint32_t name;
     bool is_async;
+    bool has_ended; /* it is left in place, so that ending an old one moves nothing */
     uint64_t tick;
     int64_t ns;
     uint64_t value;
 };
 
 struct replay_thread {
-    VECTOR(struct open_event) open; /* oldest first */
+    VECTOR(struct open_event) open; /* oldest first; the last has not ended */
+    size_t ended;
     int64_t last_ns;
     uint32_t id;
     int32_t tid;
@@ -50,9 +52,9 @@ ALWAYS_INLINE bool begin(struct player *player, struct replay_thread *thread,
         thread->open.count++;
     else if (!VECTOR_EXTEND(thread->open, thread->open.count + 1))
         return false;
-    thread->open.items[thread->open.count - 1] =
-        (struct open_event){event->body.name, false, event->tick,
-                            edge_at(player, thread, event->tick), event->body.value};
+    thread->open.items[thread->open.count - 1] = (struct open_event){
+        event->body.name, false, false, event->tick, edge_at(player, thread, event->tick),
+        event->body.value};
     return true;
 }
 
@@ -64,6 +66,22 @@ static void settle_overlap(const struct player *player, struct replay_thread *th
     for (struct open_event *later = ending + 1; later < end && !ending->is_async; later++)
         if (!later->is_async)
             (is_section ? ending : later)->is_async = true;
+}
+
+static void remove_open(struct replay_thread *thread, struct open_event *ending) {
+    struct open_event *items = thread->open.items;
+    ending->has_ended = ending->is_async = true;
+    thread->ended++;
+    for (; thread->open.count && items[thread->open.count - 1].has_ended; thread->ended--)
+        thread->open.count--;
+    if (2 * thread->ended <= thread->open.count)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < thread->open.count; i++)
+        if (!items[i].has_ended)
+            items[kept++] = items[i];
+    thread->open.count = kept;
+    thread->ended = 0;
 }
 
 ALWAYS_INLINE bool finish(struct player *player, struct replay_thread *thread,
@@ -79,18 +97,32 @@ ALWAYS_INLINE bool finish(struct player *player, struct replay_thread *thread,
         .end_ns = edge_at(player, thread, tick),
         .integer = (int64_t)ending->value,
     };
-    if (UNLIKELY(above))
-        memmove(ending, ending + 1, above * sizeof *ending);
-    thread->open.count--;
+    if (LIKELY(!above && !thread->ended))
+        thread->open.count--;
+    else
+        remove_open(thread, ending);
     return !player->sink || (event.name && player->sink->event(player->sink, &event));
 }
 
 ALWAYS_INLINE bool end(struct player *player, struct replay_thread *thread,
                        const struct lane_event *event, uint32_t flags) {
     for (size_t i = thread->open.count; i-- > 0;)
-        if (LIKELY(thread->open.items[i].name == event->body.name))
+        if (LIKELY(thread->open.items[i].name == event->body.name &&
+                   !thread->open.items[i].has_ended))
             return finish(player, thread, &thread->open.items[i], event->tick, flags);
     return true;
+}
+
+static size_t count_begun_by(const struct replay_thread *thread, uint64_t tick) {
+    size_t low = 0;
+    for (size_t high = thread->open.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (thread->open.items[middle].tick <= tick)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static bool stop(struct player *player, const struct replay_thread *caller,
@@ -100,9 +132,11 @@ static bool stop(struct player *player, const struct replay_thread *caller,
                      : thread != caller                  ? TIMELINE_CROSS_THREAD
                                                          : 0;
     flags |= thread != caller ? TIMELINE_ASYNC : 0;
-    for (size_t i = thread ? thread->open.count : 0; i-- > 0;) {
+    for (size_t i = thread ? count_begun_by(thread, event->body.value) : 0; i-- > 0;) {
         struct open_event *start = &thread->open.items[i];
-        if (start->name == event->body.name && start->tick == event->body.value)
+        if (start->tick != event->body.value)
+            break;
+        if (start->name == event->body.name && !start->has_ended)
             return finish(player, thread, start, event->tick, flags);
     }
     return true;
@@ -212,9 +246,11 @@ bool replay(const struct spool *spool, struct timeline_sink *sink) {
     process_from_spool(&process, spool, player.last_tick);
     played = played && sink->process(sink, &process, process.identity.pid) &&
              labels_send_metadata(&player.labels, sink) && play(&player);
+    /* In a written spool, a busy lane can reach past the last flush, and a quiet one does not. */
+    uint64_t open_until = spool->header.mapped ? player.last_tick : spool->last_tick;
     for (size_t slot = 0; played && slot < player.threads.capacity; slot++)
         if (thread_in_slot(&player, slot))
-            played = close_all(&player, thread_in_slot(&player, slot), player.last_tick);
+            played = close_all(&player, thread_in_slot(&player, slot), open_until);
     close_player(&player);
     return played;
 }
@@ -228,7 +264,8 @@ bool replay_open_spans(const struct spool *spool,
     for (size_t slot = 0; played && slot < player.threads.capacity; slot++) {
         const struct replay_thread *thread = thread_in_slot(&player, slot);
         for (size_t i = 0; thread && i < thread->open.count; i++)
-            found(context, thread->id, thread->open.items[i].name, thread->open.items[i].tick);
+            if (!thread->open.items[i].has_ended)
+                found(context, thread->id, thread->open.items[i].name, thread->open.items[i].tick);
     }
     close_player(&player);
     return played;

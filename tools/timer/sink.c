@@ -3,6 +3,7 @@
 
 #include "record/arena.h"
 #include "record/spool_writer.h"
+#include "support/quiet_math.h"
 
 #include <math.h>
 
@@ -51,10 +52,16 @@ bool sink_row_is_filtered(const struct sink_row *row) {
 uint64_t sink_start_again(struct sink_thread *thread, struct sink_row *row) {
     (void)thread;
     tally_apply_reset(row->tally, row->histogram, NULL);
-    row->tally->calls++;
+    struct spool_tally *tally = row->tally;
+    tally->calls++;
+    uint64_t now = clock_now();
+    if (row->name->key.tag & TAG_RANGE) {
+        tally->stamp = now;
+        tally->range_starts += now;
+    }
     keep_order();
-    row->tally->open++;
-    return clock_now();
+    tally->open++;
+    return now;
 }
 
 static uint64_t since_reset(uint64_t tick) {
@@ -67,7 +74,8 @@ void sink_close(struct sink_thread *thread, struct sink_row *row, const struct c
     struct spool_tally *tally = row->tally;
     tally_apply_reset(tally, row->histogram, NULL);
     uint64_t now = closing->is_interval ? clock_now() : 0;
-    tally->stamp = closing->remaining ? since_reset(closing->remaining_origin) : now;
+    bool is_range = row->name->key.tag & TAG_RANGE;
+    tally->stamp = closing->remaining && !is_range ? since_reset(closing->remaining_origin) : now;
     keep_order();
     if (closing->is_interval)
         tally_add_interval(tally, row->histogram, ticks_between(since_reset(closing->origin), now));
@@ -76,12 +84,24 @@ void sink_close(struct sink_thread *thread, struct sink_row *row, const struct c
     tally->unfinished += closing->is_unfinished;
     tally->cross_thread += closing->is_cross_thread;
     keep_order();
+    if (is_range)
+        tally->range_starts =
+            closing->remaining ? tally->range_starts - since_reset(closing->began) : 0;
     tally->open = closing->remaining;
 }
 
 void sink_unmatched_stop(struct sink_row *row) {
     tally_apply_reset(row->tally, row->histogram, NULL);
     row->tally->unmatched++;
+}
+
+/* Out of line, so that the compiler keeps the arithmetic between the two changes of mode. */
+NOINLINE static void add_sample(struct spool_values *values, double value) {
+    values->sum += value;
+    if (value < values->min || isnan(values->min))
+        values->min = value;
+    if (value > values->max || isnan(values->max))
+        values->max = value;
 }
 
 void sink_value(struct sink_thread *thread, struct sink_row *row, double value) {
@@ -97,12 +117,9 @@ void sink_value(struct sink_thread *thread, struct sink_row *row, double value) 
         values->sum = 0;
         values->min = values->max = value;
     }
-    /* So written that a NaN or an infinity raises no floating-point trap. */
-    values->sum = isfinite(value) ? values->sum + value : value;
-    if (isless(value, values->min))
-        values->min = value;
-    if (isgreater(value, values->max))
-        values->max = value;
+    quiet_math saved = quiet_math_begin();
+    add_sample(values, value);
+    quiet_math_end(saved);
     values->last = value;
     values->stamp = clock_now();
     keep_order();

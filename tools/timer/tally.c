@@ -19,6 +19,7 @@ COLD void tally_start_over(struct spool_tally *tally, struct histogram *histogra
     uint64_t reset_tick = LOAD(spool_head->epoch_tick);
     tally->stamp = tally->stamp > reset_tick ? tally->stamp : reset_tick;
     tally->calls = tally->open;
+    tally->range_starts = tally->range_starts ? tally->open * reset_tick : 0;
     tally->min = UINT64_MAX;
     tally->total = tally->last = tally->max = tally->nested = 0;
     tally->unfinished = tally->unmatched = tally->cross_thread = tally->bytes = 0;

@@ -5,6 +5,7 @@
 
 #include "record/clock.h"
 #include "record/names.h"
+#include "record/spool_writer.h"
 
 /* A section's bins. A page enters the spool when the first interval falls in it. */
 struct histogram {
@@ -22,7 +23,7 @@ struct spool_histogram *tally_add_page(const struct spool_tally *tally, struct h
 void tally_reset_all(void);
 
 ALWAYS_INLINE void keep_order(void) {
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
 /* `histogram` and `laps` belong to the tally, and may be NULL. */
@@ -75,6 +76,7 @@ ALWAYS_INLINE uint64_t tally_end(struct spool_tally *tally, struct histogram *hi
     tally_add_interval(tally, histogram, ticks);
     keep_order();
     tally->open = 0;
+    spool_keep_time(now);
     return ticks;
 }
 

@@ -63,6 +63,8 @@ static bool matches(const char *patterns, const char *text) {
 
 struct filter filter_for(const struct name *name) {
     const char *text = name->key.text;
+    if (name_kind(name) == KIND_MARK && strcmp(text, RESET_MARK) == 0)
+        return (struct filter){FILTER_SHOWN};
     if (window.name && strcmp(text, window.name) == 0 && name_kind(name) <= KIND_MARK)
         return (struct filter){FILTER_OPENS_WINDOW};
     if ((included && !matches(included, text)) || (excluded && matches(excluded, text)))

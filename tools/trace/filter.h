@@ -5,6 +5,9 @@
 #include "record/names.h"
 #include "support/compiler.h"
 
+/* No filter hides it. */
+#define RESET_MARK "lapse_reset"
+
 /* Decided once for each name. */
 struct filter {
     enum {

@@ -16,7 +16,7 @@ static void (*mark)(const char *name, const lapse_attributes *attributes);
 
 /* A timeline loses nothing at a reset. It shows where the new epoch begins. */
 static void reset(void) {
-    mark("lapse_reset", NULL);
+    mark(RESET_MARK, NULL);
 }
 
 void sink_attach(lapse_callbacks *callbacks) {
