@@ -33,6 +33,11 @@ cJSON *json_if(bool sound, cJSON *item) {
     return NULL;
 }
 
+double json_printable(double number) {
+    const double largest = 1.79769313486231e308;
+    return isfinite(number) && fabs(number) > largest ? copysign(largest, number) : number;
+}
+
 cJSON *json_amount(double amount) {
     amount = fmin(fmax(amount, 0), MOST_AMOUNT);
     return cJSON_CreateNumber(amount < 1e6 ? round(amount * 1e9) / 1e9 : amount);
@@ -53,7 +58,7 @@ static cJSON *item_of(enum json_type type, const void *member) {
     case JSON_AMOUNT:
         return json_amount(*(const double *)member);
     case JSON_NUMBER:
-        return cJSON_CreateNumber(*(const double *)member);
+        return cJSON_CreateNumber(json_printable(*(const double *)member));
     case JSON_CHARS:
         break;
     }

@@ -43,6 +43,9 @@ bool json_append(cJSON *array, cJSON *item);
 bool json_print(cJSON *item, FILE *out);
 /* `item` if `sound`; otherwise deletes it and gives NULL. */
 cJSON *json_if(bool sound, cJSON *item);
+/* What to give cJSON for a double. It rounds the very largest up, to a number that parsers refuse.
+ */
+double json_printable(double number);
 /* As JSON_AMOUNT writes it: held to the range that can be read back. */
 cJSON *json_amount(double amount);
 

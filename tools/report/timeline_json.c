@@ -1,5 +1,6 @@
 #include "report/timeline_json.h"
 
+#include "report/json_fields.h"
 #include "report/text.h"
 #include "support/compiler.h"
 #include "support/files.h"
@@ -91,7 +92,7 @@ static char *put_value(char *at, double value) {
     if (!isfinite(value))
         return stpcpy(at, isnan(value) ? "\"nan\"" : value > 0 ? "\"inf\"" : "\"-inf\"");
     cJSON number = {.type = cJSON_Number};
-    cJSON_SetNumberHelper(&number, value);
+    cJSON_SetNumberHelper(&number, json_printable(value));
     cJSON_PrintPreallocated(&number, at, 64, false);
     return at + strlen(at);
 }
