@@ -36,6 +36,7 @@ lapse_add_part(lapse_report
   run_timeline.c
   spool.c
   spool_labels.c
+  spool_life.c
   stacks.c
   table.c
   text.c

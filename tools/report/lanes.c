@@ -1,7 +1,5 @@
 #include "report/lanes.h"
 
-#include "support/message.h"
-
 #include <string.h>
 
 static int by_lane(const void *left, const void *right) {
@@ -42,7 +40,7 @@ static bool read_long(struct lanes *lanes, struct lane_reader *lane, uint32_t wo
     const size_t body_words = sizeof lane->event.body / sizeof word;
     uint32_t type = word >> EVENT_FIELD_BITS;
     if (!type || type >= LONG_TYPE_END || (size_t)(lane->end - lane->at) < body_words) {
-        message("%s is cut short or damaged; only its sound part is read", lanes->spool->path);
+        spool_say_damaged(lanes->spool);
         lane->at = lane->end;
         return false;
     }

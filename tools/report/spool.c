@@ -1,6 +1,6 @@
 #include "report/spool.h"
 
-#include "record/clock.h"
+#include "report/spool_life.h"
 #include "support/bounds.h"
 #include "support/files.h"
 #include "support/message.h"
@@ -69,45 +69,6 @@ static bool read_header(struct spool_header *header, FILE *file, const char *pat
         return true;
     }
     return false;
-}
-
-static double since_start_ns(const struct spool_header *header, struct statx_timestamp time) {
-    return (double)time.tv_sec * 1e9 + time.tv_nsec - (double)header->start_unix_ns;
-}
-
-/* The file's last change is a sign of life, often the last (see record/last_touch.h). Not so in a
- * copy, which was born after the recording began. */
-static void trust_last_change(struct spool *spool) {
-    const struct spool_header *header = &spool->header;
-    struct statx status;
-    if (statx(fileno(spool->file), "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status) != 0 ||
-        !(status.stx_mask & STATX_BTIME) || since_start_ns(header, status.stx_btime) > 0)
-        return;
-    double ticks = since_start_ns(header, status.stx_mtime) / header->ns_per_tick;
-    if (ticks > 0 && ticks < 1e18)
-        spool->last_tick += ticks_between(spool->last_tick, header->start_tick + (uint64_t)ticks);
-}
-
-static void find_last_tick(struct spool *spool) {
-    const struct spool_header *header = &spool->header;
-    uint64_t vouched = header->end_tick ? header->end_tick : header->alive_tick;
-    spool->last_tick = vouched > header->start_tick ? vouched : header->start_tick;
-    if (header->end_tick)
-        return;
-    double age_s =
-        ((double)clock_nanoseconds(CLOCK_REALTIME) - (double)header->start_unix_ns) * 1e-9;
-    double silent_s = age_s - spool_seconds(spool, spool->last_tick - header->start_tick);
-    spool->liveness = identity_liveness(&header->process);
-    /* A mapped spool is up to date, so what is open in it is open now. */
-    if (spool->liveness == LIVENESS_ALIVE && header->mapped)
-        spool->last_tick += ticks_between(spool->last_tick, clock_read(header->counter));
-    else if (header->mapped)
-        trust_last_change(spool);
-    /* A written one has a heartbeat, which other hosts see late, through their caches. */
-    if (spool->liveness == LIVENESS_UNKNOWN && !header->mapped)
-        spool->liveness = silent_s < 5 * SPOOL_FLUSH_SECONDS ? LIVENESS_ALIVE
-                          : silent_s > 120                   ? LIVENESS_DEAD
-                                                             : LIVENESS_UNKNOWN;
 }
 
 static bool is_sound(const struct spool_record *record, size_t room) {
@@ -200,11 +161,15 @@ static enum outcome read_chunks(struct spool *spool) {
     return outcome;
 }
 
+void spool_say_damaged(const struct spool *spool) {
+    message("%s is cut short or damaged; only its sound part is read", spool->path);
+}
+
 bool spool_open_stream(struct spool *spool, FILE *file, const char *path) {
     *spool = (struct spool){.file = file, .path = path};
     enum outcome outcome = NO_MEMORY;
     if (read_header(&spool->header, file, path)) {
-        find_last_tick(spool);
+        spool_find_last_tick(spool);
         outcome = read_chunks(spool);
         if (outcome == NO_MEMORY)
             message("not enough memory to read %s. Read it where there is more", path);
@@ -215,7 +180,7 @@ bool spool_open_stream(struct spool *spool, FILE *file, const char *path) {
     }
     spool->damaged = outcome == DAMAGED;
     if (spool->damaged)
-        message("%s is cut short or damaged; only its sound part is read", path);
+        spool_say_damaged(spool);
     return true;
 }
 

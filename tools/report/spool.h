@@ -37,6 +37,7 @@ bool spool_open_stream(struct spool *spool, FILE *file, const char *path);
 /* Reads only the header, which is enough to tell which run and process a spool belongs to. */
 bool spool_peek(struct spool_header *header, const char *path);
 void spool_close(struct spool *spool);
+void spool_say_damaged(const struct spool *spool);
 
 /* Never NULL: an id that the spool lacks gives a region named "(unknown)". */
 const struct spool_name *spool_name_of(const struct spool *spool, uint32_t id);
