@@ -71,6 +71,10 @@ bool json_put_fields(cJSON *object, const struct json_field *fields, const void 
         const char *member = (const char *)owner + field->offset;
         if (field->presence == JSON_UNLESS_ZERO && memcmp(member, zero, field->size) == 0)
             continue;
+        /* A file that was read did not have it. */
+        if (field->presence == JSON_WRITTEN && field->type == JSON_AMOUNT &&
+            isnan(*(const double *)member))
+            continue;
         if (!json_put(object, field->key, item_of(field->type, member)))
             return false;
     }

@@ -127,6 +127,12 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_TOTAL:
         return listing_seconds(row, row->total);
     case COLUMN_SHARE:
+        /* An added time may be simulated, or from elsewhere, and then is no part of the run's. */
+        if (row->kind == KIND_ADDED_TIME &&
+            fabs(row->total) >
+                2 * profile->summed_wall_s *
+                    (profile->rank_count > 1 ? 1 : fmax((double)profile->threads.count, 1)))
+            return display_format("-");
         return display_share(row->total, profile->summed_wall_s);
     case COLUMN_SELF:
         return row->kind == KIND_SECTION ? empty : display_seconds(row->self / profile->rank_count);

@@ -1,4 +1,5 @@
 /* Reads a profile's JSON, whatever its layout and the order of its keys. */
+#include "report/display.h"
 #include "report/json_walk.h"
 #include "report/profile_schema.h"
 #include "report/text.h"
@@ -15,6 +16,7 @@ struct reader {
      */
     const char *bad_key;
     char bad_member[32];
+    const char *row_name; /* of the row being read, or the bad one */
     /* Rows that share a name are merged, so a place in the file is not one in the table. */
     VECTOR(uint32_t) rows_by_place[PROFILE_TABLES];
 };
@@ -149,8 +151,9 @@ static const char *read_row(struct reader *reader, enum profile_table table, con
     const struct table_schema *schema = &table_schemas[table];
     struct rows *rows = &reader->profile->tables[table];
     __typeof__(*reader->rows_by_place) *places = &reader->rows_by_place[table];
-    struct row figures = {.kind = schema->kind, .parent = NO_ROW};
+    struct row figures = {.kind = schema->kind, .parent = NO_ROW, .min = NAN, .max = NAN};
     const char *bad = read_text(reader->profile, object, "name", &figures.name);
+    reader->row_name = figures.name;
     if (!bad && table == PROFILE_METADATA)
         bad = read_text(reader->profile, object, "value", &figures.value);
     if (bad || (bad = json_get_fields(object, schema->fields, &figures)))
@@ -224,6 +227,7 @@ static bool visit(void *context, const char *key, const cJSON *value, bool is_el
     } else if (strcmp(key, "version") == 0) {
         reader->version = is_within(value, 1, INFINITY) ? value->valuedouble : 0;
     } else if (!reader->bad_key) {
+        reader->row_name = NULL;
         reader->bad_key = read_member(reader, key, value, is_element);
         if (reader->bad_key)
             snprintf(reader->bad_member, sizeof reader->bad_member, "%s", key);
@@ -264,8 +268,10 @@ bool profile_parse_json(struct profile *profile, const char *text, size_t size, 
     bool is_whole = json_walk(text, size, visit, &reader);
     for (size_t table = 0; table < PROFILE_TABLES; table++)
         VECTOR_FREE(reader.rows_by_place[table]);
-    if (is_whole && !reader.bad_key && (reader.bad_key = settle(profile)))
+    if (is_whole && !reader.bad_key && (reader.bad_key = settle(profile))) {
         snprintf(reader.bad_member, sizeof reader.bad_member, "threads");
+        reader.row_name = NULL;
+    }
     if (reader.bad_key == no_memory)
         message("not enough memory to read %s. Read it where there is more", path);
     else if (!size)
@@ -282,6 +288,12 @@ bool profile_parse_json(struct profile *profile, const char *text, size_t size, 
         message("%s is damaged: it has no valid \"version\"", path);
     else if (reader.bad_key && strcmp(reader.bad_key, reader.bad_member) == 0)
         message("%s is damaged: its \"%s\" is not valid", path, reader.bad_key);
+    else if (reader.bad_key && reader.row_name)
+        message("%s is damaged: \"%s\" is missing or not valid in its \"%s\", in the row \"%s\"%s",
+                path, reader.bad_key, reader.bad_member, display_label(reader.row_name, 60).text,
+                strcmp(reader.bad_key, "parent") == 0
+                    ? ". A parent must be the index of an earlier row"
+                    : "");
     else if (reader.bad_key)
         message("%s is damaged: \"%s\" is missing or not valid in its \"%s\"", path, reader.bad_key,
                 reader.bad_member);

@@ -48,7 +48,7 @@ static bool looks_mangled(const char *text) {
     char *end = NULL;
     unsigned long length = strtoul(text, &end, 10);
     if (*text >= '1' && *text <= '9')
-        return length >= 3 && strlen(end) >= length;
+        return length >= 3 ? strlen(end) >= length : length == 2 && strlen(end) == 2;
     return strncmp(text, "_Z", 2) == 0 ||
            ((*text == 'N' || *text == 'Z') && strpbrk(text, "123456789"));
 }

@@ -34,6 +34,10 @@ function describeTables() {
         column("Unfinished", unlessZero("unfinished")),
         column("Unmatched", unlessZero("unmatched")),
     ];
+    // An added time may be simulated, or from elsewhere, and then is no part of the run's.
+    const mostShare = 2 * (isMerged ? 1 : profile.threads.length || 1);
+    const addedShare = column("Share", ({total_s}) =>
+        Math.abs(shareOfWall(total_s)) > mostShare ? undefined : shareOfWall(total_s), percent, "share");
     const launched = [...time, column("Kernels", "kernels"), column("Copies", unlessZero("copies")),
         column("Copied", unlessZero("bytes"), bytes)];
     const values = ["Sum", "Min", "Max", "Last"].map(title => column(title, title.toLowerCase(), number));
@@ -45,7 +49,7 @@ function describeTables() {
         ["Regions", profile.flat, name, kind, ...timed],
         ["Call tree", profile.nodes, name, kind, ...timed],
         ["Sections", profile.sections, name, ...timed],
-        ["Added times", profile.added_times, name, ...timed],
+        ["Added times", profile.added_times, name, addedShare, ...timed.slice(1)],
         ["GPU kernels", profile.gpu_kernels, name, ...timed],
         ["GPU by region", profile.gpu_nodes, name, ...launched],
         ["GPU by section", profile.gpu_sections, name, ...launched],
