@@ -2,6 +2,7 @@
 #ifndef LAPSE_RECORD_IDENTITY_H
 #define LAPSE_RECORD_IDENTITY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Part of the spool format. Texts end with a NUL and may hold any other byte. */
@@ -26,6 +27,8 @@ enum liveness {
 /* Fills in this process. If `identity` holds a run already, this is a forked child, and keeps it.
  */
 void identity_find(struct identity *identity, const char *output_directory);
+/* Whether `run` is `outer`, or that of a launch under a LAPSE_RUN of `outer`. */
+bool identity_run_is_within(const char *run, const char *outer);
 enum liveness identity_liveness(const struct identity *identity);
 
 #endif

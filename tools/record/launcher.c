@@ -11,10 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    MOST_ANCESTORS = 16
-};
-
 enum launcher_kind {
     OPEN_MPI,
     HYDRA,
@@ -150,10 +146,7 @@ void launcher_find(struct identity *identity) {
         return;
     const struct launcher *launcher = &launchers[kind];
     int32_t ranks = whole_number(launcher->ranks);
-    /* A launch of one is often a shell or a script, and what that starts are runs of their own. */
-    if (ranks == 1)
-        return;
-    identity->rank = rank_under(kind);
+    identity->rank = ranks == 1 ? 0 : rank_under(kind);
     identity->ranks = ranks > identity->rank ? ranks : 0;
     if (*variable(launcher->run[0]) || (kind == OPEN_MPI && *variable(launcher->run[1]))) {
         append(identity, launcher->name);

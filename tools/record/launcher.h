@@ -6,7 +6,7 @@
 #include "record/identity.h"
 
 /* Sets the rank and the rank count, and the run if the ranks share one that no other launch has.
- * Leaves a process that runs alone as it is. The host and pid_space must be set. */
+ * Leaves a process with no launcher as it is. The host and pid_space must be set. */
 void launcher_find(struct identity *identity);
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+enum {
+    MOST_ANCESTORS = 16 /* that a search looks at */
+};
+
 struct proc_status {
     char name[16];
     int32_t pid, parent;
