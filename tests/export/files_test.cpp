@@ -114,13 +114,14 @@ TEST(Output, NeverReplacesARecording) {
 TEST(Output, AFailureLeavesTheOldFileAndNothingElse) {
     Sandbox box;
     record(box, "trace", "1000");
-    box.write("out.json", "old");
+    const std::string old = R"([{"ph":"M"}])";
+    box.write("out.json", old);
     Outcome outcome = shell(box, "ulimit -f 8; \"$0\" export -o out.json");
     EXPECT_EQ(outcome.status, 2);
     EXPECT_EQ(outcome.err, "lapse: cannot write out.json: File too large\n");
-    EXPECT_EQ(read_file(box.directory / "out.json"), "old");
+    EXPECT_EQ(read_file(box.directory / "out.json"), old);
     EXPECT_EQ(box.files().size(), 2);
-    EXPECT_THAT(box.lapse({"export", "-o", "lapse-out"}).err, HasSubstr("Is a directory"));
+    EXPECT_THAT(box.lapse({"export", "-o", "lapse-out"}).err, HasSubstr("is not an export"));
     for (const char *format : {"json", "perfetto", "folded"})
         EXPECT_EQ(shell(box, std::string("\"$0\" export -o - >/dev/full -f ") + format).status, 2);
 }
@@ -136,7 +137,7 @@ TEST(Output, PipesDescriptorsAndLinksStayWhatTheyAre) {
               "a\n" + expected);
     EXPECT_EQ(shell(box, "echo a >log; \"$0\" export -o /dev/fd/5 5>>log; cat log").out,
               "a\n" + expected);
-    EXPECT_EQ(shell(box, "ln -s log link; \"$0\" export -o link; cat log").out, expected);
+    EXPECT_EQ(shell(box, ": >log; ln -s log link; \"$0\" export -o link; cat log").out, expected);
     EXPECT_TRUE(is_symlink(box.directory / "own") && is_symlink(box.directory / "link"));
 }
 

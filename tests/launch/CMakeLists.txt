@@ -3,7 +3,9 @@ target_link_libraries(rank_program PRIVATE lapse)
 lapse_add_test_program(show_identity show_identity.c)
 target_link_libraries(show_identity PRIVATE lapse_record)
 lapse_add_test_program(count_signals count_signals.c)
-set(programs rank_program show_identity count_signals)
+lapse_add_test_program(family family.c)
+target_link_libraries(family PRIVATE lapse)
+set(programs family rank_program show_identity count_signals)
 
 foreach(fault NONE CRASH HANG UNDEFINED MPI NO_HOOK)
   string(TOLOWER plugin_${fault} plugin)
@@ -32,7 +34,8 @@ if(TARGET PkgConfig::LAPSE_OMPI)
   target_link_libraries(rank_program_mpi PRIVATE lapse PkgConfig::LAPSE_OMPI)
 endif()
 
-lapse_add_tests(launch identity_test.cpp mpi_test.cpp run_test.cpp tools_test.cpp)
+lapse_add_tests(launch family_test.cpp identity_test.cpp mpi_test.cpp operands_test.cpp run_test.cpp
+                tools_test.cpp)
 set_source_files_properties(mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "OPEN_MPI=\"${LAPSE_OPEN_MPI}\";HYDRA=\"${LAPSE_HYDRA}\";OPEN_MPI_PROGRAM=\"${open_mpi_program}\"")
 add_dependencies(launch_tests lapse_cli timer_tool trace_tool multi_tool plugin_misspelt

@@ -149,7 +149,15 @@ TEST(Identity, AnUnknownLaunchersRanksAreNotAddedOnAGuess) {
     }
 }
 
-TEST(Identity, LapseRunNamesTheRunAndLeavesTheRank) {
-    EXPECT_EQ(place_in(flux("1", "3") + Environment{{"LAPSE_RUN", "mine"}}),
-              (Place{"3/4", "mine\n"}));
+TEST(Identity, EachLaunchUnderLapseRunHasARunOfItsOwn) {
+    for (const std::string &outer : {std::string("mine"), std::string(200, 'x')}) {
+        Environment under = {{"LAPSE_RUN", outer}};
+        Place place = place_in(flux("1", "3") + under);
+        EXPECT_EQ(place.rank, "3/4");
+        EXPECT_THAT(place.run, StartsWith(outer.substr(0, 100)));
+        EXPECT_EQ(place.run, place_in(flux("1", "0") + under).run);
+        EXPECT_NE(place.run, place_in(flux("2", "3") + under).run);
+        under["LAPSE_RUN"] = place.run.substr(0, place.run.size() - 1);
+        EXPECT_EQ(place.run, place_in(flux("1", "3") + under).run);
+    }
 }

@@ -96,7 +96,14 @@ TEST_P(Mpi, KeepsTwoRunsInOneBatchJobApart) {
         {"KOKKOS_TOOLS_LIBS", "timer"}, {"SLURM_JOB_ID", "7"}, {"SLURM_PROCID", "0"}};
     for (int round = 0; round < 2; round++)
         EXPECT_EQ(occurrences(run(launch({"fast", "fast"}), job).err, "\nwork"), 1);
-    EXPECT_EQ(occurrences(box.lapse({"report", "--runs"}).out, "2 ranks\n"), 2);
+    EXPECT_EQ(occurrences(box.lapse({"report", "--runs"}).out, "2 ranks, finished\n"), 2);
+    EXPECT_EQ(calls_of_work(), 2);
+}
+
+TEST_P(Mpi, KeepsTwoLaunchesUnderOneLapseRunApart) {
+    Words twice = {"sh", "-c", R"("$@"; "$@")", "sh"};
+    Outcome outcome = run(lapse_run + twice + launch({"fast", "fast"}));
+    EXPECT_EQ(occurrences(outcome.err, "2 ranks: "), 2) << outcome.err;
     EXPECT_EQ(calls_of_work(), 2);
 }
 
@@ -145,7 +152,7 @@ TEST_P(Mpi, RanksOnOtherHostsAgreeOnTheRun) {
     Words words = launch({"fast", "fast"}, lapse_run, GetParam().remote_words, "rank_program");
     for (int round = 0; round < 2; round++)
         EXPECT_EQ(occurrences(run(words).err, "lapse export"), 1);
-    EXPECT_EQ(occurrences(box.lapse({"report", "--runs"}).out, "2 ranks\n"), 2);
+    EXPECT_EQ(occurrences(box.lapse({"report", "--runs"}).out, "2 ranks, finished\n"), 2);
 }
 
 TEST_P(Mpi, KeepsTheUsersOwnVariables) {

@@ -9,14 +9,16 @@ target_link_libraries(report_job PRIVATE lapse Threads::Threads)
 lapse_add_tests(report
   bad_input_test.cpp
   command_test.cpp
+  deaths_test.cpp
   diff_test.cpp
   figures_test.cpp
   fixtures_test.cpp
   made_spool.cpp
+  names_test.cpp
   ranks_test.cpp
   real_runs_test.cpp
   status_test.cpp
   table_test.cpp
 )
-target_link_libraries(report_tests PRIVATE lapse_record)
+target_link_libraries(report_tests PRIVATE lapse_report)
 add_dependencies(report_tests report_job lapse_cli report_in_program timer_tool trace_tool)

@@ -12,6 +12,7 @@ add_executable(lapse_cli
   progress.c
   report.c
   run.c
+  run_results.c
   status.c
   symbols.c
   tool_files.c

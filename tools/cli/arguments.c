@@ -33,10 +33,11 @@ const char *command_default_path(void) {
     return option_text(OPTION_OUTPUT_DIR);
 }
 
-bool command_find_run(struct run *run, const char *path, const char *id, const char *rank) {
+bool command_find_run(struct run *run, const char *path, const char *id, const char *rank,
+                      enum run_preference preference) {
     int32_t number = 0;
     if (!flag_whole_number("rank", rank, 0, &number) ||
-        !run_find(run, path ? path : command_default_path(), id))
+        !run_find(run, path ? path : command_default_path(), id, preference))
         return false;
     if (!rank || run_keep_rank(run, number))
         return true;

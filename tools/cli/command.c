@@ -31,6 +31,21 @@ static int complain(const struct command *command, const char *problem, const ch
     return EXIT_ERROR;
 }
 
+/* A LIST that is given twice grows. False without memory. */
+static bool set_flag(const struct command *command, int at, const char *value) {
+    static char *lists[MOST_FLAGS];
+    const struct flag *flag = &command->flags[at];
+    if (*flag->value && flag->argument && strcmp(flag->argument, "LIST") == 0) {
+        char *joined = NULL;
+        if (asprintf(&joined, "%s,%s", *flag->value, value) < 0)
+            return false;
+        free(lists[at]);
+        value = lists[at] = joined;
+    }
+    *flag->value = value;
+    return true;
+}
+
 int command_main(const struct command *command, int argc, char **argv) {
     struct option options[MOST_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
     char letters[2 * MOST_FLAGS + 4] = "";
@@ -55,8 +70,8 @@ int command_main(const struct command *command, int argc, char **argv) {
             return complain(command, optopt ? "no value may be given in " : "unknown option ",
                             argv[optind - 1]);
         for (int at = 0; command->flags[at].name; at++)
-            if (options[at + 1].val == code)
-                *command->flags[at].value = optarg ? optarg : "";
+            if (options[at + 1].val == code && !set_flag(command, at, optarg ? optarg : ""))
+                return complain(command, "not enough memory for ", argv[optind - 1]);
     }
     int count = argc - optind;
     if (count < command->least_operands)

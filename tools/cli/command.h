@@ -13,16 +13,16 @@ enum {
 struct flag {
     const char *name;     /* without its dashes */
     char letter;          /* or 0 */
-    const char *argument; /* its name in the help; NULL for a switch */
+    const char *argument; /* its name in the help; NULL for a switch. A "LIST" may be repeated */
     const char *help;
     const char **value; /* set to the argument, or to "" by a switch */
 };
 
 struct command {
     const char *name;
-    const char *operands; /* as the usage line shows them */
-    const char *summary;  /* one line */
-    const char *details;  /* whole lines, or NULL */
+    const char *operands;              /* as the usage line shows them */
+    const char *summary;               /* one line */
+    const char *details;               /* whole lines, or NULL */
     struct flag flags[MOST_FLAGS + 1]; /* the rest are zero */
     int least_operands, most_operands;
     bool runs_program; /* flags end at the first operand */
@@ -46,8 +46,9 @@ void command_print_help(const struct command *command, FILE *out);
 /* These say what is wrong and return false. The number is left as it is if `text` is NULL. */
 bool flag_number(const char *flag, const char *text, double least, double most, double *number);
 bool flag_whole_number(const char *flag, const char *text, int32_t least, int32_t *number);
-/* Any of the three may be NULL: the output folder, its newest run, and all ranks. */
-bool command_find_run(struct run *run, const char *path, const char *id, const char *rank);
+/* Any of the three may be NULL: the output folder, the preferred run, and all ranks. */
+bool command_find_run(struct run *run, const char *path, const char *id, const char *rank,
+                      enum run_preference preference);
 /* LAPSE_OUTPUT_DIR, or its default. */
 const char *command_default_path(void);
 

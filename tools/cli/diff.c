@@ -13,7 +13,7 @@ static struct { const char *fail_above, *ignore_below, *all, *old_run, *new_run;
 
 static bool read_run(struct profile *profile, const char *path, const char *id) {
     struct run run;
-    if (!command_find_run(&run, path, id, NULL))
+    if (!command_find_run(&run, path, id, NULL, RUN_NEWEST))
         return false;
     bool read = run_read_profile(profile, &run, (struct run_reading){0});
     /* The file that cannot be read may be all there is of the newest run. */

@@ -34,6 +34,38 @@ struct export {
     bool is_explained; /* a message has said why it failed */
 };
 
+static bool has_honest_ending(void) {
+    static const char *const others[] = {".gz",   ".bz2", ".xz",  ".zst", ".zip",
+                                         ".html", ".htm", ".csv", ".svg"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (path_ends_with(flags.output, others[i])) {
+            message("export does not write %s files, but .pftrace, .json or .folded. To compress "
+                    "one, pipe `-o -`; for a page or a table, see `lapse report --help`",
+                    others[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether a file that starts so may be an earlier export, in any of the formats. */
+static bool is_export(const char *start, size_t size) {
+    if (*start == '[' && strstr(start, "\"ph\""))
+        return true;
+    /* A Perfetto trace starts with the tag of a packet, which is a newline, and is no text. */
+    for (size_t at = 0; *start == '\n' && at < size; at++)
+        if ((unsigned char)start[at] < '\t')
+            return true;
+    /* Each line of folded stacks ends with a space and a number. */
+    for (const char *end = start; (end = strchr(end, '\n')); end++) {
+        const char *space = memrchr(start, ' ', (size_t)(end - start));
+        if (!space || space + 1 == end || space + 1 + strspn(space + 1, "0123456789") != end)
+            return false;
+    }
+    return strlen(start) == size &&
+           (strchr(start, '\n') || path_ends_with(flags.output, ".folded"));
+}
+
 static bool choose_format(uint64_t *format) {
     static const struct {
         const char *ending;
@@ -108,7 +140,8 @@ static bool parse_flags(struct export *export) {
         return false;
     }
     struct timeline_cut *cut = &export->cut;
-    if (!choose_format(&export->format) || !parse_time("from", flags.from, &cut->from_ns) ||
+    if (!has_honest_ending() || !choose_format(&export->format) ||
+        !parse_time("from", flags.from, &cut->from_ns) ||
         !parse_time("to", flags.to, &cut->to_ns) || !parse_ranks(flags.rank, cut))
         return false;
     if (cut->to_ns <= cut->from_ns)
@@ -205,15 +238,24 @@ static void print_notes(const struct export *export) {
 }
 
 static bool write_export(struct export *export) {
+    if (export->format != FORMAT_FOLDED || flags.from || flags.to)
+        run_add_siblings(&export->run, FILE_TRACE);
     bool has_timeline = run_has_timeline(&export->run, export->format != FORMAT_FOLDED);
     if (!has_timeline && (export->format != FORMAT_FOLDED || flags.from || flags.to)) {
-        message("%s has no trace%s, as the trace was not among the run's tools. Run it again with "
-                "`lapse run -t timer,trace`",
-                export->run.path, export->format == FORMAT_FOLDED ? " to cut by time" : "");
+        message("%s has no trace%s, %s again with `lapse run -t timer,trace`", export->run.path,
+                export->format == FORMAT_FOLDED ? " to cut by time" : "",
+                export->run.is_folder ? "as the trace was not among the run's tools. Run it"
+                                      : "and none lies beside it. Name the run's folder, or run");
         return false;
     }
     if (!output_spares(flags.output, &export->run))
         return false;
+    if (!output_may_replace(flags.output, is_export)) {
+        message("%s exists and is not an export, so it is left alone. -o takes the file to write, "
+                "such as trace.pftrace",
+                flags.output);
+        return false;
+    }
     bool written =
         output_write(flags.output, has_timeline ? write_timeline : write_profile, export);
     if (written)
@@ -225,9 +267,10 @@ static bool write_export(struct export *export) {
 
 static int run_export(int count, char **operands) {
     struct export export = {.cut.to_ns = INT64_MAX};
-    bool done = parse_flags(&export) &&
-                command_find_run(&export.run, count ? operands[0] : NULL, flags.run, NULL) &&
-                write_export(&export);
+    bool done =
+        parse_flags(&export) &&
+        command_find_run(&export.run, count ? operands[0] : NULL, flags.run, NULL, RUN_NEWEST) &&
+        write_export(&export);
     run_free(&export.run);
     VECTOR_FREE(export.cut.ranks);
     return done ? 0 : EXIT_ERROR;

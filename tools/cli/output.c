@@ -2,6 +2,7 @@
 
 #include "report/publish.h"
 #include "report/run_peek.h"
+#include "support/files.h"
 #include "support/message.h"
 
 #include <errno.h>
@@ -84,18 +85,37 @@ static bool write_device(const char *path, bool (*write)(FILE *out, void *contex
     return written && closed;
 }
 
+static bool is_standard_output(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &status) == 0 && is_file(path, &status));
+}
+
+static bool is_descriptor(const char *path) {
+    return strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+           strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+           strncmp(path, "/proc/", strlen("/proc/")) == 0;
+}
+
+bool output_may_replace(const char *path, bool (*is_output)(const char *start, size_t size)) {
+    struct stat status;
+    if (is_standard_output(path) || is_descriptor(path) || stat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode) || !status.st_size)
+        return !S_ISDIR(status.st_mode);
+    char start[4096];
+    long size = file_read_start(path, start, sizeof start);
+    return size > 0 && is_output(start, (size_t)size);
+}
+
 bool output_write(const char *path, bool (*write)(FILE *out, void *context), void *context) {
     struct stat status;
-    if (strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &status) == 0 && is_file(path, &status)))
+    if (is_standard_output(path))
         return write(stdout, context) && fflush(stdout) == 0;
     if (stat(path, &status) != 0)
         return write_file(path, write, context);
     /* The file behind a link is replaced, not the link. One behind a descriptor is not. */
     char target[PATH_MAX];
-    bool is_descriptor = strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
-                         strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
-                         strncmp(path, "/proc/", strlen("/proc/")) == 0;
-    if (!S_ISREG(status.st_mode) || is_descriptor)
+    if (!S_ISREG(status.st_mode) || is_descriptor(path))
         return write_device(path, write, context);
     return realpath(path, target) && write_file(target, write, context);
 }

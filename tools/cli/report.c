@@ -51,12 +51,20 @@ static bool write_json(const struct profile *profile) {
     return written;
 }
 
+static bool is_html(const char *start, size_t size) {
+    (void)size;
+    start += strspn(start, " \t\r\n\xef\xbb\xbf");
+    return *start == '<' && (strcasestr(start, "<!doctype html") || strcasestr(start, "<html"));
+}
+
 static bool write_html(const char *path) {
     /* One who takes --html for a switch names a recording here, which need not be of the run read.
      */
     const char *ending = strrchr(flags.html, '.');
-    if (ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0)) {
-        message("--html takes the page to write, such as report.html, not \"%s\"", flags.html);
+    bool is_recording = ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0);
+    if (is_recording || !output_may_replace(flags.html, is_html)) {
+        message("--html takes the page to write, such as report.html, not \"%s\"%s", flags.html,
+                is_recording ? "" : ", which exists and is not HTML");
         return false;
     }
     if (flags.format) {
@@ -64,7 +72,7 @@ static bool write_html(const char *path) {
         return false;
     }
     struct run run;
-    if (!command_find_run(&run, path, flags.run, flags.rank))
+    if (!command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return false;
     struct html_page page = {0};
     bool written = output_spares(flags.html, &run) && html_read(&page, &run);
@@ -89,7 +97,7 @@ static int run_report(int count, char **operands) {
     int32_t width = 0;
     struct run run;
     if (!flag_whole_number("width", flags.width, 60, &width) ||
-        !command_find_run(&run, path, flags.run, flags.rank))
+        !command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return EXIT_ERROR;
     output.view.width = (size_t)width;
     /* Merging ranks drops their threads, so each rank is printed as it is read. */

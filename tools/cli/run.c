@@ -2,6 +2,7 @@
 #include "cli/forward.h"
 #include "cli/job.h"
 #include "cli/meeting.h"
+#include "cli/run_results.h"
 #include "cli/tool_files.h"
 #include "report/run_peek.h"
 #include "support/files.h"
@@ -9,7 +10,6 @@
 #include "support/options.h"
 #include "support/tool_list.h"
 
-#include <dirent.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +20,7 @@ struct plan {
     char libraries[4 * PATH_MAX]; /* each with a ';' before it */
     size_t tool_count;
     bool records; /* one of the tools writes files of ours */
+    bool records_cpu;
     char directory[PATH_MAX];
     struct identity self;
 };
@@ -51,9 +52,9 @@ static bool add_tool(struct plan *plan, const char *entry) {
     }
     memcpy(plan->libraries + strlen(plan->libraries), listed, length + 1);
     plan->tool_count++;
-    plan->records |= path_ends_with(listed, "/timer_tool.so") ||
-                     path_ends_with(listed, "/trace_tool.so") ||
-                     path_ends_with(listed, "/cupti_tool.so");
+    plan->records_cpu |=
+        path_ends_with(listed, "/timer_tool.so") || path_ends_with(listed, "/trace_tool.so");
+    plan->records |= plan->records_cpu || path_ends_with(listed, "/cupti_tool.so");
     return true;
 }
 
@@ -88,8 +89,30 @@ static bool choose_tools(struct plan *plan) {
     return is_sound && plan->tool_count && (plan->tool_count == 1 || put_multi_tool_first(plan));
 }
 
-static bool choose_directory(struct plan *plan) {
+/* The tools obey their own --output-dir, whatever LAPSE_OUTPUT_DIR says. */
+static bool find_tools_directory(char **command, char directory[PATH_MAX]) {
+    static const char args_flag[] = "--kokkos-tools-args=";
+    static const char flag[] = "--output-dir=";
+    const char *args = option_text(OPTION_TOOL_ARGS);
+    for (; *command; command++)
+        if (strncmp(*command, args_flag, strlen(args_flag)) == 0)
+            args = *command;
+    *directory = '\0';
+    while (args && (args = strstr(args, flag))) {
+        args += strlen(flag);
+        snprintf(directory, PATH_MAX, "%.*s", (int)strcspn(args, " \t\"'"), args);
+    }
+    return *directory;
+}
+
+static bool choose_directory(struct plan *plan, char **command) {
     const char *given = flags.output_dir ? flags.output_dir : option_text(OPTION_OUTPUT_DIR);
+    char of_tools[PATH_MAX];
+    if (find_tools_directory(command, of_tools)) {
+        if (flags.output_dir && strcmp(given, of_tools) != 0 && plan->self.rank == 0)
+            message("--output-dir=%s among the tools' arguments overrides -o %s", of_tools, given);
+        given = of_tools;
+    }
     char inside[PATH_MAX + 2];
     snprintf(inside, sizeof inside, "%s/.", given);
     if (make_directories(given) && access(inside, W_OK) == 0 && realpath(given, plan->directory))
@@ -107,68 +130,6 @@ static bool set_variables(const struct plan *plan) {
            (!plan->records || setenv("LAPSE_OUTPUT_DIR", plan->directory, true) == 0);
 }
 
-static void find_results(const struct plan *plan, bool *has_profile, bool *has_trace) {
-    DIR *folder = opendir(plan->directory);
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-        bool is_trace = path_ends_with(name, ".trace.json") || path_ends_with(name, ".trace.spool");
-        bool *has = is_trace ? has_trace : has_profile;
-        if (*has ||
-            !(is_trace || path_ends_with(name, ".profile.json") || path_ends_with(name, ".spool")))
-            continue;
-        char *path = path_from(plan->directory, name);
-        enum run_file kind = FILE_KINDS;
-        struct process process;
-        *has = path && run_peek(path, &kind, &process) &&
-               strcmp(process.identity.run, plan->self.run) == 0;
-        free(path);
-    }
-    if (folder)
-        closedir(folder);
-}
-
-static void explain_silence(const struct job *job, char **command) {
-    if (option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING)) {
-        message("nothing was recorded, because LAPSE_PROFILING is off. Unset it");
-        return;
-    }
-    message("nothing was recorded. The likely reasons:");
-    if (job->status)
-        message("- the command failed (status %d) before its first section or region", job->status);
-    for (; *command; command++)
-        if (tool_list_in_flag(*command))
-            message("- %s overrides the tools that were chosen", *command);
-    message("- the program uses neither Lapse nor Kokkos, or reaches no section, region or kernel");
-    message("- it was built with -DLAPSE_DISABLE, or with Kokkos_ENABLE_LIBDL off, or is static");
-    message("- a script, container or launcher dropped the environment, or the ranks do not see "
-            "this folder. Put `lapse run` last, as in `mpirun lapse run -- PROGRAM`");
-}
-
-/* On standard error, as the program's output may be somebody's input. */
-static void print_report(struct plan *plan) {
-    char *words[] = {"report", "--run", plan->self.run, plan->directory, NULL};
-    optind = 0;
-    if (dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
-        command_main(&report_command, COUNT_OF(words) - 1, words);
-    /* A report that nobody reads must not change the exit status. */
-    fflush(stdout);
-    clearerr(stdout);
-}
-
-static void print_results(struct plan *plan, const struct job *job, char **command) {
-    bool has_profile = false;
-    bool has_trace = false;
-    find_results(plan, &has_profile, &has_trace);
-    if (has_profile)
-        print_report(plan);
-    if (has_trace)
-        message("for a timeline to open at https://ui.perfetto.dev: lapse export -o trace.pftrace "
-                "'%s'",
-                plan->directory);
-    if (!has_profile && !has_trace)
-        explain_silence(job, command);
-}
-
 static int run_run(int count, char **operands) {
     (void)count;
     options_load(".");
@@ -177,7 +138,7 @@ static int run_run(int count, char **operands) {
     signal(SIGCHLD, SIG_DFL);
     double patience_s = 30;
     if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) || !choose_tools(&plan) ||
-        (plan.records && !choose_directory(&plan)))
+        (plan.records && !choose_directory(&plan, operands)))
         return EXIT_ERROR;
     char **command = set_variables(&plan) ? forward_variables(operands) : NULL;
     if (!command) {
@@ -191,7 +152,8 @@ static int run_run(int count, char **operands) {
     bool prints = meets ? meeting_attend(&meeting, job.status || job.was_told_to_end)
                         : plan.records && plan.self.rank == 0;
     if (prints && job.has_started)
-        print_results(&plan, &job, operands);
+        run_results_print(&(struct run_results){plan.self.run, plan.directory, plan.records_cpu,
+                                                job.status, operands});
     if (prints && meets)
         meeting_close(&meeting);
     return job_end_likewise(&job);

@@ -1,4 +1,5 @@
 lapse_add_part(lapse_report
+  deaths.c
   display.c
   folded.c
   gpu_notes.c

@@ -3,6 +3,7 @@
 #include "report/display.h"
 #include "report/json_fields.h"
 
+#include <math.h>
 #include <string.h>
 
 #define FIELD(key, type, presence, member) JSON_FIELD(key, type, presence, struct process, member)
@@ -18,8 +19,12 @@ static const struct json_field fields[] = {
     FIELD("pid_space", CHARS, WRITTEN, identity.pid_space),
     FIELD("birth", DECIMAL, WRITTEN, identity.birth),
     FIELD("start_unix_ns", DECIMAL, WRITTEN, start_unix_ns),
+    FIELD("end_unix_ns", DECIMAL, UNLESS_ZERO, end_unix_ns),
     FIELD("wall_s", AMOUNT, WRITTEN, wall_s),
     FIELD("complete", FLAG, WRITTEN, complete),
+    FIELD("replaced", FLAG, UNLESS_ZERO, replaced),
+    FIELD("buffered", FLAG, UNLESS_ZERO, buffered),
+    FIELD("watched", FLAG, UNLESS_ZERO, watched),
     FIELD("damaged", FLAG, UNLESS_ZERO, damaged),
     FIELD("stalled", FLAG, UNLESS_ZERO, stalled),
     FIELD("fenced", FLAG, WRITTEN, fenced),
@@ -47,6 +52,7 @@ void process_from_header(struct process *process, const struct spool_header *hea
                      .forked = from->forked != 0},
         .start_unix_ns = header->start_unix_ns,
         .complete = header->end_tick != 0,
+        .buffered = !header->end_tick && !header->mapped,
         .stalled = header->stalled != 0,
         .fenced = header->fenced != 0,
         .dropped_events = spool_dropped_events(header),
@@ -66,12 +72,21 @@ void process_from_spool(struct process *process, const struct spool *spool, uint
     process_from_header(process, header);
     uint64_t from = header->epoch_tick;
     process->wall_s = last_tick > from ? spool_seconds(spool, last_tick - from) : 0;
+    double recorded_s =
+        last_tick > header->start_tick ? spool_seconds(spool, last_tick - header->start_tick) : 0;
+    if (__builtin_add_overflow(header->start_unix_ns, (int64_t)fmin(recorded_s * 1e9, 1e18),
+                               &process->end_unix_ns))
+        process->end_unix_ns = 0;
+    process->watched =
+        !process->complete && (process->buffered || spool->last_tick > header->alive_tick);
     process->liveness = spool->liveness;
     process->damaged = spool->damaged;
 }
 
 const char *process_state(const struct process *process) {
-    return process->complete ? "finished" : unfinished_states[process->liveness];
+    return process->complete   ? "finished"
+           : process->replaced ? "replaced"
+                               : unfinished_states[process->liveness];
 }
 
 cJSON *process_to_json(const struct process *process) {

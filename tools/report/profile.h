@@ -53,7 +53,8 @@ struct profile {
     bool complete;             /* every process finished, and nothing is missing */
     int32_t rank_count;        /* above 1, the rows' `ranks` hold */
     const char *missing_ranks; /* such as "2-5,9", or NULL */
-    double wall_s;             /* the longest process's */
+    double wall_s;             /* the longest rank's, from its first start to its last end */
+    int64_t end_unix_ns;       /* that end, while the processes of one rank are merged */
     double summed_wall_s;      /* what shares are shares of */
     /* Outside every region and section on a process's busiest thread. The timer does not know how
      * sections overlap, so with them this has two bounds. */

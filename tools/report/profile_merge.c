@@ -71,19 +71,50 @@ static bool add_thread(struct profile *into, const struct profile_thread *from) 
     return thread->name;
 }
 
+static void add_rank_times(struct profile *into, const struct profile *from) {
+    into->wall_s = fmax(into->wall_s, from->wall_s);
+    into->summed_wall_s += from->summed_wall_s;
+    into->uninstrumented_min_s += from->uninstrumented_min_s;
+    into->uninstrumented_max_s += from->uninstrumented_max_s;
+}
+
+static int64_t end_of(const struct profile *profile) {
+    return profile->end_unix_ns ? profile->end_unix_ns : profile->processes.items->end_unix_ns;
+}
+
+/* The processes of a rank may run in turn or side by side, and share its wall time as threads do.
+ */
+static void add_process_times(struct profile *into, const struct profile *from) {
+    int64_t ends[] = {end_of(into), end_of(from)};
+    double later_s = ends[0] && ends[1] ? (double)(ends[1] - ends[0]) * 1e-9 : 0;
+    double wall_s = fmax(later_s, 0) - fmin(-into->wall_s, later_s - from->wall_s);
+    double overlap_s = fmax(into->wall_s + from->wall_s - wall_s, 0);
+    double covered_s[] = {into->wall_s - into->uninstrumented_max_s,
+                          from->wall_s - from->uninstrumented_max_s};
+    double least_s =
+        fmax(fmax(covered_s[0], covered_s[1]), covered_s[0] + covered_s[1] - overlap_s);
+    double most_s =
+        into->wall_s - into->uninstrumented_min_s + from->wall_s - from->uninstrumented_min_s;
+    into->uninstrumented_min_s = fmax(wall_s - most_s, 0);
+    into->uninstrumented_max_s = fmax(wall_s - least_s, 0);
+    into->wall_s = into->summed_wall_s = wall_s;
+    into->end_unix_ns = ends[ends[1] > ends[0]];
+}
+
 static bool add(const struct merge *merge) {
     struct profile *into = merge->into;
     const struct profile *from = merge->from;
     into->complete = from->complete && (into->complete || !into->processes.count);
     into->rank_count += merge->is_new_rank || !into->processes.count;
-    into->wall_s = fmax(into->wall_s, from->wall_s);
-    into->summed_wall_s += from->summed_wall_s;
-    into->uninstrumented_min_s += from->uninstrumented_min_s;
-    into->uninstrumented_max_s += from->uninstrumented_max_s;
+    double overhead_s =
+        into->overhead_share * into->summed_wall_s + from->overhead_share * from->summed_wall_s;
+    if (merge->is_new_rank || !into->processes.count)
+        add_rank_times(into, from);
+    else
+        add_process_times(into, from);
     into->overhead_s += from->overhead_s;
     if (into->summed_wall_s > 0)
-        into->overhead_share += (from->overhead_share - into->overhead_share) *
-                                from->summed_wall_s / into->summed_wall_s;
+        into->overhead_share = fmin(overhead_s / into->summed_wall_s, 1);
     for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
         if (!add_table(merge, table))
             return false;

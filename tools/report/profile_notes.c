@@ -1,5 +1,6 @@
 #include "report/profile_notes.h"
 
+#include "report/deaths.h"
 #include "report/gpu_notes.h"
 #include "report/gpu_profile.h"
 #include "report/imbalance.h"
@@ -7,6 +8,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 struct label profile_title(const struct profile *profile) {
     const struct identity *first = &profile->processes.items->identity;
@@ -26,12 +28,23 @@ struct label profile_title(const struct profile *profile) {
     return title;
 }
 
-static bool was_killed(const struct process *process) {
-    return !process->complete && process->liveness == LIVENESS_DEAD;
+static bool was_replaced(const struct process *process) {
+    return process->replaced;
+}
+
+static bool lost_its_end(const struct process *process) {
+    return !process->complete && process->buffered && process->liveness == LIVENESS_DEAD;
 }
 
 static bool is_running(const struct process *process) {
     return !process->complete && process->liveness == LIVENESS_ALIVE;
+}
+
+/* As for lapse_report(), where it is no fault that the program has not ended. */
+static bool is_of_this_process(const struct profile *profile) {
+    const struct process *process = profile->processes.items;
+    return profile->processes.count == 1 && is_running(process) &&
+           process->identity.pid == getpid();
 }
 
 static bool is_out_of_sight(const struct process *process) {
@@ -74,6 +87,9 @@ void profile_print_missing(const struct profile *profile, FILE *out) {
     print_which(profile, has_stalled,
                 "Incomplete:", "could not write all of the spool, so later calls are missing.",
                 out);
+    static_assert(SPOOL_FLUSH_SECONDS == 2, "the sentence below gives it");
+    print_which(profile, lost_its_end, "Incomplete:",
+                "wrote the spool at intervals, so up to the last 2 seconds are missing.", out);
     if (profile->missing_ranks)
         display_sentence(out, "Missing: nothing was read for rank%s %s.",
                          strpbrk(profile->missing_ranks, ",-") ? "s" : "",
@@ -84,13 +100,19 @@ void profile_print_heading(const struct profile *profile, FILE *out) {
     bool is_cut_short = false;
     VECTOR_EACH (process, profile->processes)
         is_cut_short |= !process->complete;
+    bool is_own = is_of_this_process(profile);
     size_t threads = profile->rank_count > 1 ? 0 : profile->threads.count;
-    display_sentence(out, "Lapse %sprofile of %s%s: %s%s of wall time",
+    display_sentence(out, "Lapse %sprofile of %s%s: %s%s of wall time%s",
                      gpu_profile_is_alone(profile) ? "GPU " : "", profile_title(profile).text,
                      threads > 1 ? display_format(", %zu threads", threads).text : "",
-                     is_cut_short ? "at least " : "", display_seconds(profile->wall_s).text);
-    print_which(profile, was_killed, "Unfinished:", "died early (killed, crashed or _exit).", out);
-    print_which(profile, is_running, "Unfinished:", "had not ended when this was read.", out);
+                     is_cut_short && !is_own ? "at least " : "",
+                     display_seconds(profile->wall_s).text, is_own ? " so far" : "");
+    print_which(profile, process_was_killed,
+                "Unfinished:", "died early (killed, crashed or _exit).", out);
+    deaths_print(profile, out);
+    print_which(profile, was_replaced, "Unfinished:", "became another program, by exec.", out);
+    if (!is_own)
+        print_which(profile, is_running, "Unfinished:", "had not ended when this was read.", out);
     print_which(profile, is_out_of_sight,
                 "Unfinished:", "may be running or dead; that cannot be seen from this host.", out);
     profile_print_missing(profile, out);
@@ -121,8 +143,12 @@ static void print_shortfalls(const struct profile *profile, FILE *out) {
         all.dropped_events += process->dropped_events;
         all.fenced |= process->fenced;
     }
-    print_count(sections.unfinished + nodes.unfinished, "Unfinished", "call",
-                "had no end; >= before a time means \"at least\".", out);
+    bool is_own = is_of_this_process(profile);
+    print_count(sections.unfinished + nodes.unfinished, is_own ? "Still open" : "Unfinished",
+                "call",
+                is_own ? "with no end yet; >= marks a time so far."
+                       : "had no end; >= before a time means \"at least\".",
+                out);
     if (sections.unmatched)
         display_sentence(out, "Unmatched: %" PRIu64 " section stop%s with no start, as in \"%s\".",
                          sections.unmatched, display_plural(sections.unmatched),
@@ -177,7 +203,15 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
         VECTOR_EACH (row, profile->tables[table].list)
             is_shared |= row->threads.count > 1;
     }
-    fputs(rows ? "\n" : "\nNo section, region or kernel was recorded.\n", out);
+    bool may_lag = false;
+    VECTOR_EACH (process, profile->processes)
+        may_lag |= process->buffered;
+    fputc('\n', out);
+    if (!rows)
+        fprintf(out, "No section, region or kernel %s.\n",
+                is_of_this_process(profile) ? "has been recorded so far"
+                : may_lag                   ? "had been written to the spool yet"
+                                            : "was recorded");
     if (is_shared)
         display_sentence(
             out,

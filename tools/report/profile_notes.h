@@ -7,7 +7,7 @@
 
 /* Such as "solver, 8 ranks" or "solver, rank 0 of 8". */
 struct label profile_title(const struct profile *profile);
-/* Damaged files, stalled spools, and ranks that left nothing. */
+/* Damaged files, stalled or lagging spools, and ranks that left nothing. */
 void profile_print_missing(const struct profile *profile, FILE *out);
 /* What ran, what of it is unfinished or missing, and which rank is slow. */
 void profile_print_heading(const struct profile *profile, FILE *out);

@@ -12,6 +12,10 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+    MOST_OPENED_SPOOLS = 16 /* to learn the state of one run */
+};
+
 struct found_file {
     struct process process;
     enum run_file kind;
@@ -80,7 +84,6 @@ static bool add_entry(struct survey *survey, const char *folder, const char *nam
 static int compare_processes(const struct identity *a, const struct identity *b) {
     int order = strcmp(a->run, b->run);
     order = order ? order : COMPARE(a->rank, b->rank);
-    order = order ? order : COMPARE(a->forked, b->forked);
     order = order ? order : strcmp(a->host, b->host);
     order = order ? order : COMPARE(a->birth, b->birth);
     return order ? order : COMPARE(a->pid, b->pid);
@@ -101,6 +104,27 @@ static int by_newest(const void *left, const void *right) {
     return order ? order : COMPARE(b->files, a->files);
 }
 
+/* Files with one recorder and start hold one recording. */
+static size_t recorder_of(enum run_file kind) {
+    return kind >= FILE_GPU_SPOOL ? 2 : kind >= FILE_TRACE_SPOOL;
+}
+
+/* After an exec, a second recording has the first one's pid and birth, and so makes it look alive.
+ */
+static void mark_if_replaced(struct found_file *file, const struct found_file *end) {
+    struct process *old = &file->process;
+    for (const struct found_file *other = file + 1; !old->complete && other < end; other++) {
+        if (compare_processes(&old->identity, &other->process.identity) != 0)
+            return;
+        if (recorder_of(other->kind) == recorder_of(file->kind) &&
+            other->process.start_unix_ns > old->start_unix_ns) {
+            old->replaced = true;
+            old->end_unix_ns = other->process.start_unix_ns;
+            return;
+        }
+    }
+}
+
 static bool group_into_runs(struct survey *survey) {
     qsort(survey->files.items, survey->files.count, sizeof *survey->files.items, by_process);
     struct found_run *run = NULL;
@@ -112,6 +136,7 @@ static bool group_into_runs(struct survey *survey) {
             *run = (struct found_run){file, 0, INT64_MAX};
         }
         run->count++;
+        mark_if_replaced(file, survey->files.items + survey->files.count);
         if (file->process.start_unix_ns < run->start_unix_ns)
             run->start_unix_ns = file->process.start_unix_ns;
     }
@@ -128,7 +153,7 @@ static bool take_survey(struct survey *survey, const char *path) {
         return false;
     }
     survey->is_folder = folder;
-    bool sound = folder || add_file(survey, strdup(path));
+    bool sound = folder || add_file(survey, run_peek_keep(path));
     for (const struct dirent *entry = NULL; folder && sound && (entry = readdir(folder));)
         sound = add_entry(survey, path, entry->d_name);
     if (folder)
@@ -171,15 +196,51 @@ static struct label describe(const struct found_run *run) {
     return label;
 }
 
-static const struct found_run *choose(const struct survey *survey, const char *path,
-                                      const char *id) {
-    const struct found_run *chosen = survey->runs.items;
-    if (!id) {
-        if (survey->runs.count > 1)
-            message("%s holds %zu runs; reading the newest (%s). `lapse report --runs` lists them",
-                    path, survey->runs.count, describe(chosen).text);
-        return chosen;
+/* Only a heartbeat in the spool tells whether a process on another host lives. */
+static enum liveness liveness_in_spool(const char *path) {
+    struct spool spool;
+    enum liveness liveness = spool_open(&spool, path) ? spool.liveness : LIVENESS_UNKNOWN;
+    spool_close(&spool);
+    return liveness;
+}
+
+/* That of its liveliest unfinished process. */
+static const char *state_of(const struct found_run *run) {
+    struct process whole = {.complete = true};
+    size_t opened = 0;
+    for (const struct found_file *file = run->files; file < run->files + run->count; file++) {
+        if (file->process.complete || file->process.replaced)
+            continue;
+        enum liveness liveness = identity_liveness(&file->process.identity);
+        if (liveness == LIVENESS_UNKNOWN && path_ends_with(file->path, ".spool")) {
+            if (opened++ >= MOST_OPENED_SPOOLS)
+                continue;
+            liveness = liveness_in_spool(file->path);
+        }
+        whole.complete = false;
+        whole.liveness = liveness == LIVENESS_DEAD ? whole.liveness : liveness;
+        if (liveness == LIVENESS_ALIVE)
+            break;
     }
+    return process_state(&whole);
+}
+
+static const struct found_run *choose(const struct survey *survey, const char *path, const char *id,
+                                      enum run_preference preference) {
+    const struct found_run *chosen = survey->runs.items;
+    if (!id && survey->runs.count > 1) {
+        VECTOR_EACH (run, survey->runs) {
+            if (preference == RUN_NEWEST || strcmp(state_of(run), "running") == 0) {
+                chosen = run;
+                break;
+            }
+        }
+        message("%s holds %zu runs; reading the newest %s(%s). `lapse report --runs` lists them",
+                path, survey->runs.count, chosen == survey->runs.items ? "" : "that is running ",
+                describe(chosen).text);
+    }
+    if (!id)
+        return chosen;
     size_t matches = 0;
     VECTOR_EACH (run, survey->runs) {
         if (strcmp(id_of(run), id) == 0)
@@ -195,17 +256,11 @@ static const struct found_run *choose(const struct survey *survey, const char *p
     return matches == 1 ? chosen : NULL;
 }
 
-/* Files with one recorder and start hold one recording. */
-static size_t recorder_of(enum run_file kind) {
-    return kind >= FILE_GPU_SPOOL ? 2 : kind >= FILE_TRACE_SPOOL;
-}
-
 static bool group_into_processes(struct run *run, const struct found_run *found) {
     struct run_process *process = NULL;
     const struct found_file *latest[3] = {0};
     for (struct found_file *file = found->files; file < found->files + found->count; file++) {
         const struct found_file *earlier = latest[recorder_of(file->kind)];
-        /* After an exec, a second recording has the first one's pid and birth. */
         if (!process || compare_processes(&process->process.identity, &file->process.identity) ||
             (earlier && earlier->process.start_unix_ns != file->process.start_unix_ns)) {
             if (!(process = VECTOR_PUSH(run->processes)))
@@ -222,11 +277,14 @@ static bool group_into_processes(struct run *run, const struct found_run *found)
     return true;
 }
 
-bool run_find(struct run *run, const char *path, const char *id) {
+bool run_find(struct run *run, const char *path, const char *id, enum run_preference preference) {
     struct survey survey;
-    const struct found_run *chosen = take_survey(&survey, path) ? choose(&survey, path, id) : NULL;
-    *run =
-        (struct run){.path = path, .is_whole = survey.is_folder, .unreadable = survey.unreadable};
+    const struct found_run *chosen =
+        take_survey(&survey, path) ? choose(&survey, path, id, preference) : NULL;
+    *run = (struct run){.path = path,
+                        .is_folder = survey.is_folder,
+                        .is_whole = survey.is_folder,
+                        .unreadable = survey.unreadable};
     bool found = chosen && group_into_processes(run, chosen);
     free_survey(&survey);
     if (!found)
@@ -239,7 +297,7 @@ bool run_list(const char *path, FILE *out) {
     bool found = take_survey(&survey, path);
     VECTOR_EACH (run, survey.runs) {
         display_print(out, id_of(run), SIZE_MAX);
-        fprintf(out, "  %s\n", describe(run).text);
+        fprintf(out, "  %s, %s\n", describe(run).text, state_of(run));
     }
     free_survey(&survey);
     return found;
@@ -270,6 +328,35 @@ bool run_keep_rank(struct run *run, int32_t rank) {
         message("%s has no file of rank %d; it has %s", run->path, rank,
                 number_set_named(&ranks, "rank").text);
     return kept;
+}
+
+static void add_sibling(struct run_process *process, const char *path, const char *ending) {
+    static const char *const endings[] = {
+        ".gpu.profile.json", ".gpu.trace.json", ".gpu.spool",   ".profile.json",
+        ".trace.json",       ".timer.spool",    ".trace.spool", NULL};
+    const char *const *own = endings;
+    while (*own && !path_ends_with(path, *own))
+        own++;
+    char *sibling = NULL;
+    if (!*own || asprintf(&sibling, "%.*s%s", (int)(strlen(path) - strlen(*own)), path, ending) < 0)
+        return;
+    enum run_file kind = FILE_KINDS;
+    struct process found;
+    if (access(sibling, F_OK) == 0 && run_peek(sibling, &kind, &found) && !process->paths[kind] &&
+        compare_processes(&found.identity, &process->process.identity) == 0)
+        process->paths[kind] = sibling;
+    else
+        free(sibling);
+}
+
+void run_add_siblings(struct run *run, enum run_file result) {
+    bool is_trace = result == FILE_TRACE;
+    if (run->is_folder || run_has(run, result) ||
+        run_has(run, is_trace ? FILE_TRACE_SPOOL : FILE_TIMER_SPOOL) ||
+        run_has(run, is_trace ? FILE_GPU_TRACE : FILE_GPU_PROFILE) || run_has(run, FILE_GPU_SPOOL))
+        return;
+    add_sibling(run->processes.items, run->path, is_trace ? ".trace.json" : ".profile.json");
+    add_sibling(run->processes.items, run->path, is_trace ? ".trace.spool" : ".timer.spool");
 }
 
 bool run_has(const struct run *run, enum run_file kind) {

@@ -2,9 +2,14 @@
 
 #include "report/json_walk.h"
 #include "report/profile.h"
+#include "support/files.h"
 #include "support/message.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     PEEKED_BYTES = 4096
@@ -84,4 +89,29 @@ bool run_peek(const char *path, enum run_file *kind, struct process *process) {
     }
     free(start);
     return known;
+}
+
+char *run_peek_keep(const char *path) {
+    struct stat status;
+    int source =
+        stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? file_open(path, O_RDONLY) : -1;
+    if (source < 0)
+        return strdup(path);
+    int copy = memfd_create("pipe", MFD_CLOEXEC);
+    char block[PEEKED_BYTES];
+    ssize_t size = -1;
+    while (copy >= 0 && (size = read(source, block, sizeof block)) > 0)
+        if (!file_write(copy, block, (size_t)size))
+            break;
+    /* Under the pipe's own number, so that a message about /dev/fd/63 still names it. */
+    char *end = NULL;
+    long number =
+        strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ? strtol(basename(path), &end, 10) : -1;
+    close(source);
+    if (size == 0 && number > STDERR_FILENO && !*end && dup2(copy, (int)number) >= 0) {
+        close(copy);
+        return strdup(path);
+    }
+    char *kept = NULL;
+    return size == 0 && asprintf(&kept, "/dev/fd/%d", copy) >= 0 ? kept : NULL;
 }

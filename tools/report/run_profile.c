@@ -11,7 +11,17 @@ struct progress {
     struct profile rank;  /* the one being read */
 };
 
-static bool read_spool(struct profile *profile, const char *path) {
+/* The pid of a process that called exec lives on, but its recording ended with the next one's
+ * start. */
+static void end_at_exec(struct spool *spool, const struct process *listed) {
+    double ticks =
+        (double)(listed->end_unix_ns - spool->header.start_unix_ns) / spool->header.ns_per_tick;
+    spool->liveness = LIVENESS_DEAD;
+    if (ticks >= 0 && ticks < 1e18)
+        spool->last_tick = spool->header.start_tick + (uint64_t)ticks;
+}
+
+static bool read_spool(struct profile *profile, const char *path, const struct process *listed) {
     char *successor = run_file_successor(path, ".profile.json");
     if (successor) {
         bool read = profile_read_json(profile, successor);
@@ -19,13 +29,20 @@ static bool read_spool(struct profile *profile, const char *path) {
         return read;
     }
     struct spool spool;
-    bool read = spool_open(&spool, path) && profile_from_spool(profile, &spool);
+    bool read = spool_open(&spool, path);
+    if (read && listed->replaced)
+        end_at_exec(&spool, listed);
+    read = read && profile_from_spool(profile, &spool);
+    if (read)
+        profile->processes.items->replaced = listed->replaced;
     spool_close(&spool);
     return read;
 }
 
-static bool read_either(struct profile *profile, const char *result, const char *spool) {
-    return (result && profile_read_json(profile, result)) || (spool && read_spool(profile, spool));
+static bool read_either(struct profile *profile, const char *result, const char *spool,
+                        const struct process *listed) {
+    return (result && profile_read_json(profile, result)) ||
+           (spool && read_spool(profile, spool, listed));
 }
 
 static void move(struct profile *to, struct profile *from) {
@@ -39,9 +56,10 @@ static bool has_gpu_figures(const struct run_process *process) {
 
 bool run_read_process(struct profile *profile, const struct run_process *process) {
     char *const *paths = process->paths;
-    bool has_timer = read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL]);
+    bool has_timer =
+        read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL], &process->process);
     struct profile gpu;
-    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL])) {
+    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL], &process->process)) {
         if (has_timer && has_gpu_figures(process))
             profile->complete = false;
         return has_timer;
@@ -112,6 +130,8 @@ static bool find_missing_ranks(struct profile *profile, const struct run *run) {
 bool run_read_profile(struct profile *profile, struct run *run, struct run_reading reading) {
     *profile = (struct profile){0};
     struct progress progress = {.reading = reading, .whole = profile};
+    if (!reading.read_process)
+        run_add_siblings(run, FILE_PROFILE);
     size_t unreadable = 0;
     bool sound = true;
     VECTOR_EACH (listed, run->processes) {
@@ -136,6 +156,11 @@ bool run_read_profile(struct profile *profile, struct run *run, struct run_readi
         message("not enough memory to merge %s. Read it where there is more", run->path);
     else if (profile->processes.count)
         return true;
+    else if (!unreadable && !run->is_folder)
+        message(
+            "%s is a trace, and no profile lies beside it. Name the run's folder, run again with "
+            "`lapse run -t timer,trace`, or see the trace with `lapse export`",
+            run->path);
     else if (!unreadable)
         message("the run in %s has no profile, as the timer was not among its tools. Run it again "
                 "with the timer (`lapse run -t timer,trace`), or see its trace with `lapse export`",

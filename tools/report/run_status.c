@@ -1,5 +1,6 @@
 #include "report/run_status.h"
 
+#include "report/deaths.h"
 #include "report/number_set.h"
 #include "report/open_events.h"
 #include "report/profile_notes.h"
@@ -32,6 +33,11 @@ static bool describe_process(struct profile *profile, const struct process *proc
 
 static bool read_process(struct profile *profile, const struct run_process *process) {
     char *const *paths = process->paths;
+    if (process->process.replaced) {
+        struct process old = process->process;
+        old.wall_s = (double)(old.end_unix_ns - old.start_unix_ns) * 1e-9;
+        return describe_process(profile, &old);
+    }
     if (has_finished(process) && *process->process.identity.run && process->process.wall_s > 0)
         return describe_process(profile, &process->process);
     const char *events = paths[FILE_TRACE_SPOOL] ? paths[FILE_TRACE_SPOOL] : paths[FILE_GPU_SPOOL];
@@ -65,6 +71,7 @@ static void print_states(const struct profile *profile, FILE *out) {
         {"running", "Alive"},
         {"killed", "Dead, without finishing"},
         {"unknown", "Not known to be alive or dead, as it is on another host"},
+        {"replaced", "Replaced by exec"},
         {"finished", "Finished"},
     };
     for (size_t at = 0; at < COUNT_OF(states); at++) {
@@ -92,7 +99,8 @@ static void print_idle_ranks(const struct profile *profile, FILE *out) {
         const struct profile_thread *threads = profile->threads.items;
         while (at < profile->threads.count && (threads[at].rank < rank || !threads[at].open.count))
             at++;
-        if (!process->complete && (at == profile->threads.count || threads[at].rank != rank))
+        if (!process->complete && !process->replaced &&
+            (at == profile->threads.count || threads[at].rank != rank))
             number_set_add(&ranks, rank, rank);
     }
     if (ranks.count && profile->rank_count > 1)
@@ -107,6 +115,7 @@ bool run_print_status(struct run *run, bool all, FILE *out) {
         return false;
     display_sentence(out, "Status of %s", profile_title(&profile).text);
     print_states(&profile, out);
+    deaths_print(&profile, out);
     profile_print_missing(&profile, out);
     struct table table = {
         "Host", {"rank", "pid", "state", "wall time"}, profile.processes.count, fill, &profile};
