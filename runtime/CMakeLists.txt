@@ -1,9 +1,9 @@
 add_subdirectory(support)
 
 add_library(lapse SHARED
-  audience.c category.c counted.c event.c fence.c flags.c handshake.c host.c kernel.c lock.c
-  pages.c pairing.c plugin.c process.c region.c section.c section_direct.c
-  shield.c slot.c thread.c)
+  audience.c callbacks.c category.c choice.c counted.c event.c fence.c flags.c guest.c handshake.c
+  host.c kernel.c library.c lock.c pages.c pairing.c plugin.c process.c region.c section.c
+  section_direct.c shield.c slot.c thread.c)
 add_library(lapse::lapse ALIAS lapse)
 lapse_configure(lapse)
 target_compile_definitions(lapse PRIVATE LAPSE_BUILDING_LIBRARY_)

@@ -44,7 +44,7 @@ struct flags flags_take(int *argc, char **argv) {
     for (int i = 1; i < *argc; i++) {
         bool is_flag = argv[i] && read_flag(&flags, argv[i]);
         if (is_flag && !any)
-            leave = process_has_kokkos();
+            leave = process_kokkos() != KOKKOS_ABSENT;
         any |= is_flag;
         if (!is_flag || leave)
             argv[kept++] = argv[i];

@@ -10,7 +10,8 @@ struct flags {
     bool help;
 };
 
-/* Removes them from argv, unless Kokkos is linked in and has yet to read them. */
+/* Removes them from argv, unless Kokkos is linked in and has yet to read them. Not under
+ * host_lock. */
 struct flags flags_take(int *argc, char **argv);
 
 #endif

@@ -1,25 +1,24 @@
 /* Which tools run, from the first call to the end of the process. */
 #include "host.h"
 
+#include "choice.h"
 #include "flags.h"
-#include "guest.h"
 #include "handshake.h"
+#include "life.h"
 #include "plugin.h"
 #include "process.h"
 #include "shield.h"
+#include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
-#include "support/origin.h"
-#include "support/tool_list.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 bool host_has_started;
 
 /* All under host_lock. */
 static struct tool *lanes[LANES];
-static bool settings_read;
-static bool switched_off;
 static bool tools_named;
 static bool list_is_from_flag;
 static bool finalize_asked;
@@ -107,30 +106,27 @@ __attribute__((constructor)) static void watch_forks(void) {
 /* Handlers that are registered later run earlier. Registered after a tool's own, ours finalizes it
  * before its static destructors run, and a fork takes host_lock before the tool's locks, as a call
  * to the tool does. */
-static void register_handlers(void) {
+void life_register_handlers(void) {
     atexit(end_before_static_destructors);
     watch_forks();
 }
 
-static void read_settings(void) {
-    if (settings_read)
-        return;
-    settings_read = true;
-    options_load(origin()->directory);
-    switched_off = option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING);
-    handshake_set_arguments(option_text(OPTION_TOOL_ARGS));
-}
-
-/* Makes the plugins in `list` the ones that run. */
-static void use_tools(const char *list) {
+/* Makes the chosen plugins the ones that run. */
+static void use_tools(const struct choice *choice) {
     bool unlisted[LANES] = {0};
-    if (!switched_off && !finalized) {
+    list_is_from_flag = choice->is_from_flag;
+    if (!options_switch_off() && !finalized) {
         bool listed[LANES] = {[CALLBACKS_LANE] = true};
-        tools_named = plugin_load_list(list, lanes, listed);
-        if (!tools_named && option_number(OPTION_PROFILING))
-            tools_named = plugin_load_list("timer", lanes, listed);
+        tools_named = plugin_load_list(choice->list, choice->has_kokkos, lanes, listed);
+        if (!tools_named && choice->defaults_to_timer)
+            tools_named = plugin_load_list("timer", choice->has_kokkos, lanes, listed);
         if (tools_named)
-            register_handlers();
+            life_register_handlers();
+        if (tools_named && choice->kokkos_gets_no_tool && !guests)
+            message("Kokkos is linked in but is given no tool, so its kernels and regions are not "
+                    "recorded. Start the program with `lapse run`, or set "
+                    "KOKKOS_PROFILE_LIBRARY to %s/multi_tool.so",
+                    process_tools_directory());
         for (size_t lane = 0; lane < LANES; lane++)
             unlisted[lane] = !listed[lane];
     }
@@ -138,49 +134,31 @@ static void use_tools(const char *list) {
     STORE_RELEASE(host_has_started, true);
 }
 
-static const char *listed_in_settings(void) {
-    const char *list = option_text(OPTION_TOOLS);
-    const char *older = secure_getenv("KOKKOS_PROFILE_LIBRARY");
-    if (!older || !*older)
-        return list;
-    /* As a variable, it beats the config file. */
-    const char *newer = secure_getenv("KOKKOS_TOOLS_LIBS");
-    return newer && *newer ? list : older;
-}
-
-/* Kokkos takes its flags out of argv, so under Kokkos they are read from the command line. */
-static void start(bool as_guest) {
-    read_settings();
-    char *flag = tool_list_on_command_line();
-    list_is_from_flag = flag && (as_guest || process_has_kokkos());
-    use_tools(list_is_from_flag ? flag : listed_in_settings());
-    free(flag);
-}
-
 /* The thread's record is made first: inside, a tool's call to Lapse could not make one. */
-static struct hold begin_change(void) {
+struct hold life_begin_change(void) {
     thread_self();
     return hold_begin();
 }
 
-static void start_once(struct hold hold) {
-    if (!host_has_started && hold.outermost)
-        start(false);
-}
-
+/* Each thread that gets here makes the choice, so none waits for another that is in the loader. */
 void host_start(void) {
-    struct hold hold = begin_change();
-    start_once(hold);
+    if (lock_is_mine(&host_lock))
+        return;
+    struct choice choice = choice_make(NULL, false);
+    struct hold hold = life_begin_change();
+    if (!host_has_started)
+        use_tools(&choice);
+    free(choice.list);
     hold_end(hold);
 }
 
-static void use_arguments(const char *text) {
+void life_use_arguments(const char *text) {
     if (handshake_set_arguments(text))
         EACH_TOOL (tool, audience_present())
             handshake_pass_arguments(tool);
 }
 
-static void print_help(char *program) {
+void life_print_help(char *program) {
     bool given = false;
     EACH_TOOL (tool, audience_present()) {
         if (tool->hooks.print_help)
@@ -192,27 +170,31 @@ static void print_help(char *program) {
 }
 
 int lapse_init(int *argc, char **argv) {
-    struct hold hold = begin_change();
+    if (lock_is_mine(&host_lock))
+        return 0;
+    struct guard guard;
+    guard_enter(&guard);
     struct flags flags = flags_take(argc, argv);
-    if (hold.outermost) {
-        read_settings();
-        if (flags.arguments)
-            use_arguments(flags.arguments);
-        if (flags.tools)
-            use_tools(flags.tools);
-        list_is_from_flag |= flags.tools != NULL;
-        start_once(hold);
-        if (flags.help)
-            print_help(argv[0]);
-    }
+    guard_leave(&guard);
+    struct choice choice = {0};
+    if (flags.tools || !LOAD_ACQUIRE(host_has_started))
+        choice = choice_make(flags.tools, false);
+    struct hold hold = life_begin_change();
+    if (flags.arguments)
+        life_use_arguments(flags.arguments);
+    if (flags.tools || !host_has_started)
+        use_tools(&choice);
+    if (flags.help)
+        life_print_help(argv[0]);
+    free(choice.list);
     free(flags.arguments);
     hold_end(hold);
     return flags.help;
 }
 
 void lapse_finalize(void) {
-    struct hold hold = begin_change();
-    start_once(hold);
+    host_ensure_started();
+    struct hold hold = life_begin_change();
     /* From a hook, or a signal handler that has interrupted one, it is left to the exit. */
     finalize_asked = true;
     if (hold.outermost && !guests)
@@ -220,93 +202,38 @@ void lapse_finalize(void) {
     hold_end(hold);
 }
 
-/* Tables are used again, so a program that switches its callbacks at every step does not grow. */
-static struct tool *tool_for(const lapse_callbacks *callbacks) {
-    static struct table {
-        struct tool tool;
-        struct table *older;
-    } * newest;
-    lapse_callbacks hooks = {0};
-    /* A size of 0 is taken to be a forgotten one. */
-    size_t size =
-        callbacks->size && callbacks->size < sizeof hooks ? callbacks->size : sizeof hooks;
-    memcpy(&hooks, callbacks, size);
-    for (struct table *table = newest; table; table = table->older)
-        if (memcmp(&table->tool.hooks, &hooks, sizeof hooks) == 0)
-            return &table->tool;
-    struct table *table = malloc(sizeof *table);
-    if (!table) {
-        message_once("out of memory: the callbacks are not set. Raise the memory limit");
-        return NULL;
+void life_set_own_tool(struct tool *tool) {
+    if (tool && tool->running)
+        return;
+    struct tool *earlier = lanes[CALLBACKS_LANE];
+    lanes[CALLBACKS_LANE] = tool;
+    if (earlier && earlier->running) {
+        earlier->running = false;
+        handshake_end(earlier);
     }
-    if (!newest)
-        register_handlers();
-    *table = (struct table){{.hooks = hooks,
-                             .lane = CALLBACKS_LANE,
-                             .shielded = !(hooks.flags & LAPSE_TOOL_THREAD_SAFE),
-                             .attached = true},
-                            newest};
-    newest = table;
-    return &table->tool;
+    if (tool)
+        handshake_begin(tool, 0);
+    if (host_has_started)
+        publish();
 }
 
-void lapse_set_callbacks(const lapse_callbacks *callbacks) {
-    struct hold hold = begin_change();
-    start_once(hold);
-    struct tool *tool = callbacks && !switched_off ? tool_for(callbacks) : NULL;
-    if (!tool || !tool->running) {
-        struct tool *earlier = lanes[CALLBACKS_LANE];
-        lanes[CALLBACKS_LANE] = tool;
-        if (earlier && earlier->running) {
-            earlier->running = false;
-            handshake_end(earlier);
-        }
-        if (tool)
-            handshake_begin(tool, 0);
-        if (host_has_started)
-            publish();
-    }
-    hold_end(hold);
-}
-
-void lapse_set_fence(void (*fence)(uint32_t device)) {
-    struct hold hold = begin_change();
-    bool changes_offer = !fence != !hearing.fence;
-    audience_set_fence(fence);
-    EACH_TOOL (tool, audience_present())
-        if (changes_offer && tool->attached)
-            handshake_offer_fence(tool);
-    hold_end(hold);
-}
-
-void lapse_guest_enter(void) {
-    struct hold hold = begin_change();
+bool life_enter_as_guest(void) {
+    struct choice choice = lock_is_mine(&host_lock) ? (struct choice){0} : choice_make(NULL, true);
+    struct hold hold = life_begin_change();
     guests++;
     if (!list_is_from_flag && hold.outermost && !(host_has_started && tools_named))
-        start(true);
-    if (!tools_named && !switched_off)
-        message("multi_tool has no tools to run. List them after it, as in "
-                "KOKKOS_TOOLS_LIBS='multi_tool.so;timer;trace'");
+        use_tools(&choice);
+    bool is_served = tools_named || options_switch_off();
+    free(choice.list);
     hold_end(hold);
+    return is_served;
 }
 
-void lapse_guest_leave(void) {
-    /* Outside host_lock, because this takes the loader's lock. multi_tool is one client. */
-    bool program_calls_lapse = process_count_clients() > 1;
-    struct hold hold = begin_change();
+void life_leave_as_guest(void) {
+    /* multi_tool is one client. */
+    bool program_calls_lapse = lock_is_mine(&host_lock) || process_count_clients() > 1;
+    struct hold hold = life_begin_change();
     if (guests && --guests == 0 && hold.outermost && (finalize_asked || !program_calls_lapse))
         finalize();
-    hold_end(hold);
-}
-
-void lapse_guest_set_arguments(const char *text) {
-    struct hold hold = begin_change();
-    use_arguments(text);
-    hold_end(hold);
-}
-
-void lapse_guest_print_help(char *program) {
-    struct hold hold = begin_change();
-    print_help(program);
     hold_end(hold);
 }

@@ -1,16 +1,18 @@
 #include "plugin.h"
 
 #include "handshake.h"
+#include "library.h"
 #include "process.h"
+#include "support/files.h"
 #include "support/message.h"
 #include "support/origin.h"
 #include "support/tool_list.h"
 
-#include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct plugin {
-    void *library;
+    void *handle;
     struct tool tool;
 } plugins[LANES];
 
@@ -25,25 +27,44 @@ struct loading {
     VECTOR(struct candidate) candidates;
     struct tool **lanes;
     bool *listed;
-    bool left_to_kokkos;
+    bool has_kokkos, left_to_kokkos;
 };
 
-static bool is_loaded(const char *path) {
-    void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (library)
-        dlclose(library);
-    return library != NULL;
+static char *resolve(const char *entry) {
+    return tool_list_resolve(entry, process_tools_directory(), origin()->directory);
 }
 
-/* Returns whether there is any. */
-static bool find_hooks(void *library, lapse_callbacks *hooks) {
-    bool any = false;
-    *hooks = (lapse_callbacks){.size = sizeof *hooks};
-#define FIND_HOOK(name, parameters)                                                                \
-    hooks->name = (lapse_hook_##name *)dlsym(library, "kokkosp_" #name);                           \
-    any |= hooks->name != NULL;
-    LAPSE_KOKKOS_HOOKS(FIND_HOOK)
-    return any;
+bool plugin_open_list(const char *list) {
+    struct tool_list names;
+    tool_list_split(list, &names);
+    bool may_chain = false;
+    for (size_t i = 0; i < names.entries.count && !may_chain; i++) {
+        char *path = resolve(names.entries.items[i]);
+        const struct library *library = path ? library_open(path) : NULL;
+        may_chain = library && library->may_chain;
+        free(path);
+    }
+    tool_list_free(&names);
+    return !may_chain;
+}
+
+static bool is_loaded(const char *path) {
+    return path && library_is_loaded(path);
+}
+
+static void report_not_loaded(const char *entry, const char *reason) {
+    char *local = strchr(entry, '/') ? NULL : path_from(origin()->directory, entry);
+    if (strpbrk(entry, ",: "))
+        message("cannot load the tool %s: %s. Give its path or short name, and separate tools "
+                "with ';'",
+                entry, reason);
+    else if (local && strstr(entry, ".so") && access(local, F_OK) == 0)
+        message("cannot load the tool %s: %s. For the file in this folder, write ./%s", entry,
+                reason, entry);
+    else
+        message("cannot load the tool %s: %s. Give its path, or the short name of a tool in %s",
+                entry, reason, process_tools_directory());
+    free(local);
 }
 
 /* Kokkos will initialise and finalize the first tool listed, and any that it chains to. A tool that
@@ -51,7 +72,7 @@ static bool find_hooks(void *library, lapse_callbacks *hooks) {
  * finalize, and there is no telling when Kokkos does what. */
 static bool must_leave_to_kokkos(struct loading *loading, size_t position, const char *entry) {
     if (position == 0)
-        loading->left_to_kokkos = process_has_kokkos();
+        loading->left_to_kokkos = loading->has_kokkos;
     if (loading->left_to_kokkos)
         message("%s is left to Kokkos and gets no lapse_* calls, as it may not survive two hosts. "
                 "List %s/multi_tool.so first to give it the events of both",
@@ -60,9 +81,10 @@ static bool must_leave_to_kokkos(struct loading *loading, size_t position, const
 }
 
 /* A chaining tool, such as Kokkos's sampler, loads the entries after its own as it begins. */
-static void begin_watching_for_chain(struct loading *loading, struct tool *tool, size_t position) {
+static void begin_watching_for_chain(struct loading *loading, struct tool *tool, size_t position,
+                                     bool may_chain) {
     struct candidate *candidates = loading->candidates.items;
-    size_t end = tool->attached ? 0 : loading->candidates.count;
+    size_t end = may_chain ? loading->candidates.count : 0;
     for (size_t later = position + 1; later < end; later++)
         candidates[later].was_loaded = is_loaded(candidates[later].path);
     handshake_begin(tool, (int)position);
@@ -72,9 +94,9 @@ static void begin_watching_for_chain(struct loading *loading, struct tool *tool,
 }
 
 /* The lane that has this library, else the first free one, else LANES. */
-static unsigned lane_for(const void *library) {
+static unsigned lane_for(const void *handle) {
     unsigned lane = CALLBACKS_LANE + 1;
-    while (lane < LANES && plugins[lane].library && plugins[lane].library != library)
+    while (lane < LANES && plugins[lane].handle && plugins[lane].handle != handle)
         lane++;
     return lane;
 }
@@ -83,26 +105,26 @@ static unsigned lane_for(const void *library) {
 static bool load(struct loading *loading, size_t position, const char *entry) {
     static lapse_host host = {.size = sizeof host, .claim_message = message_claim};
     const char *path = loading->candidates.items[position].path;
-    /* Not global, as in Kokkos: with several tools, one would bind to another's variables. */
-    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (!library) {
-        message("cannot load the tool %s: %s. Give its path, or the short name of a tool in %s",
-                entry, path ? dlerror() : "out of memory", process_tools_directory());
+    const struct library *library = path ? library_find(path) : NULL;
+    /* Only what follows a tool that may chain is still to be opened. */
+    if (path && !library)
+        library = library_open(path);
+    if (!library || !library->handle) {
+        report_not_loaded(entry, library && library->error ? library->error : "out of memory");
         return true;
     }
-    unsigned lane = lane_for(library);
+    unsigned lane = lane_for(library->handle);
     if (lane == LANES) {
         message("the tool %s is not loaded. List at most %d tools", entry, LANES - 1);
         return true;
     }
-    if (plugins[lane].library) {
+    if (plugins[lane].handle) {
         loading->listed[lane] = true;
         return true;
     }
-    lapse_callbacks hooks;
-    lapse_tool_attach_function *attach =
-        (lapse_tool_attach_function *)dlsym(library, "lapse_tool_attach");
-    if (!find_hooks(library, &hooks) && !attach) {
+    lapse_callbacks hooks = library->hooks;
+    lapse_tool_attach_function *attach = library->attach;
+    if (!library->has_hooks && !attach) {
         message("the tool %s is ignored: it exports no hook. Check its hooks' names, and that they "
                 "have C linkage",
                 entry);
@@ -118,32 +140,30 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
         attach(&host, &hooks);
     if (!hooks.size)
         return false;
-    plugins[lane] = (struct plugin){library,
+    plugins[lane] = (struct plugin){library->handle,
                                     {.hooks = hooks,
                                      .lane = lane,
                                      .shielded = !(hooks.flags & LAPSE_TOOL_THREAD_SAFE),
                                      .attached = attach != NULL}};
     loading->lanes[lane] = &plugins[lane].tool;
     loading->listed[lane] = true;
-    begin_watching_for_chain(loading, &plugins[lane].tool, position);
+    begin_watching_for_chain(loading, &plugins[lane].tool, position, library->may_chain);
     return true;
 }
 
-bool plugin_load_list(const char *list, struct tool *lanes[LANES], bool listed[LANES]) {
-    struct loading loading = {.lanes = lanes, .listed = listed};
+bool plugin_load_list(const char *list, bool has_kokkos, struct tool *lanes[LANES],
+                      bool listed[LANES]) {
+    struct loading loading = {.lanes = lanes, .listed = listed, .has_kokkos = has_kokkos};
     struct tool_list names;
     if (!tool_list_split(list, &names) || !VECTOR_EXTEND(loading.candidates, names.entries.count))
         message("out of memory: tools in \"%s\" are not loaded. Raise the memory limit",
                 list ? list : "");
     for (size_t i = 0; i < loading.candidates.count; i++)
-        loading.candidates.items[i].path = tool_list_resolve(
-            names.entries.items[i], process_tools_directory(), origin()->directory);
+        loading.candidates.items[i].path = resolve(names.entries.items[i]);
     bool names_a_tool = false;
     for (size_t i = 0; i < loading.candidates.count; i++)
         if (!loading.candidates.items[i].chained)
             names_a_tool |= load(&loading, i, names.entries.items[i]);
-    /* The program's next dlerror must not see our failed look-ups. */
-    dlerror();
     VECTOR_EACH (candidate, loading.candidates)
         free(candidate->path);
     VECTOR_FREE(loading.candidates);

@@ -42,57 +42,90 @@ __attribute__((no_sanitize_address)) static bool holds_text(const volatile char 
     return false;
 }
 
-/* Kokkos linked statically exports no symbol, but every version has these words in its messages.
- * Only the first object, the program, is searched. */
-static int find_kokkos_text(struct dl_phdr_info *object, size_t size, void *found) {
-    (void)size;
+static bool object_holds_text(const struct dl_phdr_info *object, const char *text) {
+    const ElfW(Phdr) *end = object->dlpi_phdr + object->dlpi_phnum;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < end; part++) {
+        bool is_only_code = part->p_flags & PF_X && part + 1 < end && part[1].p_type == PT_LOAD &&
+                            part[1].p_flags == PF_R;
+        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R && !is_only_code &&
+            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text))
+            return true;
+    }
+    return false;
+}
+
+/* What the loader knows of an object. */
+struct dynamic {
+    const ElfW(Dyn) * entries;
+    const char *strings;
+    size_t size; /* of the strings */
+};
+
+static struct dynamic dynamic_at(ElfW(Addr) base, const ElfW(Dyn) * entries) {
+    struct dynamic dynamic = {.entries = entries};
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++) {
+        ElfW(Addr) value = entry->d_un.d_ptr;
+        /* Some loaders relocate this entry and some do not. */
+        if (entry->d_tag == DT_STRTAB)
+            dynamic.strings = (const char *)(value < base ? value + base : value);
+        else if (entry->d_tag == DT_STRSZ)
+            dynamic.size = value;
+    }
+    return dynamic;
+}
+
+static struct dynamic dynamic_of(const struct dl_phdr_info *object) {
+    static const ElfW(Dyn) none = {.d_tag = DT_NULL};
     for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
          part++)
-        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R &&
-            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz,
-                       "Raised by Kokkos::"))
-            *(bool *)found = true;
-    return 1;
+        if (part->p_type == PT_DYNAMIC)
+            return dynamic_at(object->dlpi_addr,
+                              (const ElfW(Dyn) *)(object->dlpi_addr + part->p_vaddr));
+    return dynamic_at(0, &none);
 }
 
-/* For one that a module has loaded for itself, whose symbols are not global. */
-static int is_kokkos_library(struct dl_phdr_info *object, size_t size, void *unused) {
-    (void)size, (void)unused;
-    return strstr(object->dlpi_name, "kokkoscore.so") != NULL;
+/* Whether it defines or needs the symbol. Not dlsym, which waits for every dlopen under way. */
+static bool names_symbol(struct dynamic dynamic, const char *symbol) {
+    return dynamic.strings && memmem(dynamic.strings, dynamic.size, symbol, strlen(symbol) + 1);
 }
 
-bool process_has_kokkos(void) {
-    if (dlsym(RTLD_DEFAULT, "_ZN6Kokkos8finalizeEv"))
-        return true;
-    dlerror();
-    bool found = dl_iterate_phdr(is_kokkos_library, NULL);
-    if (!found)
-        dl_iterate_phdr(find_kokkos_text, &found);
-    return found;
+bool process_library_uses(void *handle, const char *symbol) {
+    struct link_map *map = NULL;
+    return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 &&
+           names_symbol(dynamic_at(map->l_addr, map->l_ld), symbol);
 }
 
-static bool needs_liblapse(ElfW(Addr) base, const ElfW(Dyn) * entries) {
-    ElfW(Addr) strings = 0;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr;
-    /* Some loaders relocate this entry and some do not. */
-    if (strings < base)
-        strings += base;
-    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            strstr((const char *)(strings + entry->d_un.d_val), "liblapse.so"))
-            return true;
-    return false;
+struct kokkos_search {
+    bool past_program;
+    enum kokkos found;
+};
+
+/* Linked statically, Kokkos exports no symbol, but every version has these words in its messages.
+ */
+static int find_kokkos(struct dl_phdr_info *object, size_t size, void *argument) {
+    (void)size;
+    struct kokkos_search *search = argument;
+    if (names_symbol(dynamic_of(object), "_ZN6Kokkos8finalizeEv") ||
+        (!search->past_program && object_holds_text(object, "Raised by Kokkos::")))
+        search->found =
+            object_holds_text(object, "KOKKOS_TOOLS_LIBS") ? KOKKOS_NEWER : KOKKOS_OLDER;
+    search->past_program = true;
+    return search->found == KOKKOS_NEWER;
+}
+
+enum kokkos process_kokkos(void) {
+    struct kokkos_search search = {0};
+    dl_iterate_phdr(find_kokkos, &search);
+    return search.found;
 }
 
 static int count_client(struct dl_phdr_info *object, size_t size, void *count) {
     (void)size;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++)
-        if (part->p_type == PT_DYNAMIC)
-            *(unsigned *)count += needs_liblapse(
-                object->dlpi_addr, (const ElfW(Dyn) *)(object->dlpi_addr + part->p_vaddr));
+    struct dynamic dynamic = dynamic_of(object);
+    for (const ElfW(Dyn) *entry = dynamic.entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && dynamic.strings &&
+            strstr(dynamic.strings + entry->d_un.d_val, "liblapse.so"))
+            ++*(unsigned *)count;
     return 0;
 }
 

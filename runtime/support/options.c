@@ -137,12 +137,16 @@ static void read_config_line(char *line, const char *where) {
         assign(FROM_FILE, value_trim(line), value, where);
 }
 
+static void forget(enum source source) {
+    for (size_t option = 0; option < OPTION_TOTAL; option++) {
+        free(values[source][option]);
+        values[source][option] = NULL;
+    }
+}
+
 void options_read_config(FILE *file, const char *path) {
     const size_t most_bytes = 1 << 20;
-    for (size_t option = 0; option < OPTION_TOTAL; option++) {
-        free(values[FROM_FILE][option]);
-        values[FROM_FILE][option] = NULL;
-    }
+    forget(FROM_FILE);
     char *text = malloc(most_bytes + 1);
     size_t size = text ? fread(text, 1, most_bytes, file) : 0;
     if (!text || ferror(file)) {
@@ -209,6 +213,8 @@ static void report_misspelt_variables(void) {
 
 void options_load(const char *start_directory) {
     config_directory = start_directory;
+    forget(FROM_VARIABLE);
+    forget(FROM_FILE);
     for (size_t option = 0; option < OPTION_TOTAL; option++) {
         const char *variable = declarations[option].variable;
         const char *value = secure_getenv(variable);
@@ -281,4 +287,8 @@ bool option_is(enum option option, const char *choice) {
     uint64_t position = 0;
     return value_parse(VALUE_CHOICE, declarations[option].choices, choice, &position) &&
            position == option_number(option);
+}
+
+bool options_switch_off(void) {
+    return option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING);
 }

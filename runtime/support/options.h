@@ -25,7 +25,7 @@ enum option_users {
     FOR_RECORDERS = FOR_TIMER | FOR_TRACE | FOR_CUPTI,
 };
 
-/* Reads the variables and the config file. A relative config path starts at `start_directory`,
+/* Reads the variables and the config file anew. A relative config path starts at `start_directory`,
  * which must outlive the options. */
 void options_load(const char *start_directory);
 /* Takes --key=value tool arguments. The first word may be one, or the program's name. Repeatable.
@@ -42,5 +42,7 @@ const char *option_text(enum option option);
 uint64_t option_number(enum option option);
 /* For a choice. */
 bool option_is(enum option option, const char *choice);
+/* Whether LAPSE_PROFILING says no. */
+bool options_switch_off(void);
 
 #endif

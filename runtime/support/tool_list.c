@@ -45,15 +45,17 @@ char *tool_list_resolve(const char *entry, const char *tools_directory,
     return strdup(entry);
 }
 
+static const char older_flag[] = "--kokkos-tools-library=";
+
 const char *tool_list_in_flag(const char *word) {
-    static const char *const flags[] = {"--kokkos-tools-libs=", "--kokkos-tools-library="};
+    static const char *const flags[] = {"--kokkos-tools-libs=", older_flag};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (strncmp(word, flags[i], strlen(flags[i])) == 0)
             return word + strlen(flags[i]);
     return NULL;
 }
 
-char *tool_list_on_command_line(void) {
+static char *last_list_in_flag_starting(const char *start) {
     FILE *file = fopen("/proc/self/cmdline", "re");
     if (!file)
         return NULL;
@@ -62,7 +64,7 @@ char *tool_list_on_command_line(void) {
     size_t capacity = 0;
     while (getdelim(&word, &capacity, '\0', file) > 0) {
         const char *value = tool_list_in_flag(word);
-        if (value) {
+        if (value && strncmp(word, start, strlen(start)) == 0) {
             free(list);
             list = strdup(value);
         }
@@ -70,6 +72,17 @@ char *tool_list_on_command_line(void) {
     free(word);
     fclose(file);
     return list;
+}
+
+char *tool_list_on_command_line(void) {
+    return last_list_in_flag_starting("--");
+}
+
+bool tool_list_has_older_flag(void) {
+    char *list = last_list_in_flag_starting(older_flag);
+    bool found = list != NULL;
+    free(list);
+    return found;
 }
 
 void tool_list_warn_if_ignored(void) {

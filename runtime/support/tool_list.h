@@ -25,6 +25,8 @@ char *tool_list_resolve(const char *entry, const char *tools_directory,
 const char *tool_list_in_flag(const char *word);
 /* The last such value on this process's command line, or NULL. The caller frees it. */
 char *tool_list_on_command_line(void);
+/* Whether the command line has --kokkos-tools-library=, the only form known before Kokkos 3.7. */
+bool tool_list_has_older_flag(void);
 
 /* For a tool that Kokkos itself has loaded at position 0: says so if more tools are listed, because
  * Kokkos loads only the first. */

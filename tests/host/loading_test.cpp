@@ -127,3 +127,45 @@ TEST(HostLoading, APreloadedToolIsNotTakenForAChainedOne) {
     EXPECT_EQ(heard(play("mark:m", echo("a") + ";" + echo("b"), {{"LD_PRELOAD", echo("b")}}), "b"),
               "mark m");
 }
+
+TEST(HostLoading, TheFirstCallNeedsNoLoaderSoAConstructorMayWaitForIt) {
+    for (Environment environment :
+         {Environment{{"KOKKOS_TOOLS_LIBS", echo("a") + ";no_such_tool;trace;timer"}},
+          Environment{{"LAPSE_PROFILING", "1"}}, Environment{{"LAPSE_CONFIG", "lapse.conf"}}}) {
+        Sandbox box;
+        box.write("lapse.conf", "KOKKOS_TOOLS_LIBS = timer");
+        environment["CONSTRUCTOR_JOINS"] = "1";
+        Outcome outcome = box.run(
+            {test_program("host_opener"), test_program("host_constructor.so")}, environment);
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(named(read_json(box.file(".profile.json"))["nodes"], "worker")["calls"], 1);
+    }
+}
+
+TEST(HostLoading, AConstructorMayCallWhileAnotherThreadWaitsToOpenTheTools) {
+    Outcome outcome =
+        Sandbox().run({test_program("host_opener"), test_program("host_constructor.so"), echo("a")},
+                      {{"KOKKOS_TOOLS_LIBS", echo("b")}});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    for (const char *line : {"a: init", "a: push worker", "a: push constructor"})
+        EXPECT_EQ(occurrences(outcome.out, line), 1) << line;
+    EXPECT_EQ(said(outcome, "b"), "");
+}
+
+TEST(HostLoading, AProgramThatMakesNoCallSaysAndLeavesNothing) {
+    Sandbox box;
+    Outcome outcome = box.run(script("say:only"),
+                              {{"KOKKOS_TOOLS_LIBS", "timer;trace;no_such_tool;" + echo("safe")},
+                               {"LAPSE_SPOOL", "bad"}});
+    EXPECT_EQ(outcome.out + outcome.err, "program: only\n");
+    EXPECT_TRUE(fs::is_empty(box.directory));
+}
+
+TEST(HostLoading, CommonSlipsInTheListGetTheirCure) {
+    for (const char *list : {"timer,trace", "timer:trace", "timer trace"})
+        expect_one_message(play("mark:m", list), "separate tools with ';'");
+    Sandbox box;
+    fs::copy_file(echo("a"), box.directory / "plug.so");
+    expect_one_message(box.run(script("chdir:/ mark:m"), {{"KOKKOS_TOOLS_LIBS", "plug.so"}}),
+                       "write ./plug.so");
+}

@@ -161,3 +161,24 @@ TEST_F(Kokkos, AForeignToolNeverHasTwoHosts) {
         EXPECT_EQ(both.err, "");
     }
 }
+
+TEST_F(Kokkos, LiblapseSaysWhenKokkosIsGivenNoTool) {
+    auto warnings = [&](const std::string &tools, const Words &arguments,
+                        const Environment &environment) {
+        return occurrences(run("kokkos_mixed", tools, arguments, environment).err,
+                           "Kokkos is linked in but is given no tool");
+    };
+    for (const char *start : {"early", "late"}) {
+        EXPECT_EQ(warnings("", {start}, {{"KOKKOS_TOOLS_LIBS", timer}}), 1);
+        EXPECT_EQ(warnings("", {start}, {{"LAPSE_PROFILING", "1"}}), 1);
+        EXPECT_EQ(warnings("", {start, "--kokkos-tools-libs=" + timer}, {}), 1);
+        EXPECT_EQ(warnings("", {start}, {}), 0);
+        EXPECT_EQ(warnings("", {start}, {{"KOKKOS_TOOLS_LIBS", timer}, {"LAPSE_PROFILING", "0"}}),
+                  0);
+        EXPECT_EQ(warnings("", {start, "--kokkos-tools-library=" + timer}, {}), 0);
+        EXPECT_EQ(warnings(timer, {start}, {}), 0);
+        // The cure that the message gives.
+        EXPECT_EQ(warnings(multi, {start}, {{"LAPSE_PROFILING", "1"}}), 0);
+        sound_profile();
+    }
+}
