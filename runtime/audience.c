@@ -106,12 +106,19 @@ static void collect_hot_hooks(struct audience *audience) {
         audience->hot[audience->hot_count++] = *none;
 }
 
+static void gather(struct audience *audience, struct tool *const lanes[LANES], bool innermost) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        struct tool *tool = lanes[lane];
+        if (tool && tool->running && innermost == !!(tool->hooks.flags & LAPSE_TOOL_INNERMOST))
+            audience->tools[audience->count++] = audience->in_lane[lane] = tool;
+    }
+}
+
 /* Sets are used again, so a program that switches its callbacks at every step does not grow. */
 static const struct audience *audience_of(struct tool *const lanes[LANES]) {
     struct audience wanted = {.older = newest};
-    for (size_t lane = 0; lane < LANES; lane++)
-        if (lanes[lane] && lanes[lane]->running)
-            wanted.tools[wanted.count++] = wanted.in_lane[lane] = lanes[lane];
+    gather(&wanted, lanes, false);
+    gather(&wanted, lanes, true);
     for (const struct audience *known = newest; known; known = known->older)
         if (memcmp(known->in_lane, wanted.in_lane, sizeof wanted.in_lane) == 0)
             return known;

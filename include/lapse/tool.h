@@ -80,7 +80,9 @@ enum {
      * shield them. */
     LAPSE_TOOL_THREAD_SAFE = 1,
     /* The tool has no static destructors, so at exit it is finalized after the program's. */
-    LAPSE_TOOL_FINALIZE_LAST = 2
+    LAPSE_TOOL_FINALIZE_LAST = 2,
+    /* The tool times the program, so begins reach it last and ends first, wherever it is listed. */
+    LAPSE_TOOL_INNERMOST = 4
 };
 
 /* All that a tool can be told. Any member may be NULL. The struct grows at its end. */

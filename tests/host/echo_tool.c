@@ -1,5 +1,6 @@
 /* A tool that prints each call that it gets, as "NAME: hook arguments".
- * ECHO_FENCES=0 declines fences; ECHO_EXIT_AT names a mark at which it calls exit. */
+ * ECHO_FENCES=0 declines fences; ECHO_EXIT_AT names a mark at which it calls exit; ECHO_INNERMOST
+ * sets that flag. */
 #include <errno.h>
 #include <inttypes.h>
 #include <lapse/tool.h>
@@ -189,6 +190,8 @@ static bool query(const char *name, lapse_figures *figures) {
 void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
     SAY("attach %s", host->start_directory);
     callbacks->flags = LAPSE_TOOL_THREAD_SAFE | LAPSE_TOOL_FINALIZE_LAST;
+    if (getenv("ECHO_INNERMOST"))
+        callbacks->flags |= LAPSE_TOOL_INNERMOST;
     callbacks->create_section_with = create_with;
     callbacks->create_range = create_range;
     callbacks->push_region_with = push_with;

@@ -139,3 +139,14 @@ TEST(HostShield, AThreadsRegionsAreClosedWhenItEndsButItsKernelsMayEndElsewhere)
               "a"),
         "push main; push r; for k 1020000 0; pop; [joined]; end_for 1000000000000001; pop");
 }
+
+TEST(HostEvents, AnInnermostToolHearsBeginsLastAndEndsFirstWhereverItIsListed) {
+    for (const std::string &tools :
+         {echo("safe") + ";" + echo("a"), echo("a") + ";" + echo("safe")}) {
+        Outcome outcome =
+            play("create:s start:s stop:s push:r pop", tools, {{"ECHO_INNERMOST", "1"}});
+        EXPECT_THAT(outcome.out,
+                    HasSubstr("a: start 101\nsafe: start 301\nsafe: stop 301\na: stop 101\n"
+                              "a: push r\nsafe: push r\nsafe: pop\na: pop\n"));
+    }
+}
