@@ -50,6 +50,7 @@ static void reset(void) {
 }
 
 void sink_attach(lapse_callbacks *callbacks) {
+    callbacks->flags |= LAPSE_TOOL_INNERMOST;
     callbacks->report = report;
     callbacks->reset = reset;
     callbacks->query = read_so_far;
