@@ -82,6 +82,10 @@ TEST_F(Kokkos, NvtxLoads) {
     EXPECT_EQ(occurrences(outcome.out, "nvtx: push"), occurrences(outcome.out, "nvtx: pop"));
     EXPECT_EQ(outcome.err, "");
     expect_one_message(run("kokkos_app", tool_path("nvtx") + ";" + timer), "multi_tool.so first");
+    Outcome off = run(
+        "kokkos_app", tool_path("nvtx") + ";" + timer, {},
+        {{"NVTX_INJECTION64_PATH", test_program("nvtx_recorder.so")}, {"LAPSE_PROFILING", "0"}});
+    EXPECT_EQ(off.out + off.err, "sum 499500\n");
 }
 
 TEST_F(Kokkos, TheExamplePluginLoadsInBothHosts) {

@@ -120,7 +120,7 @@ static void set_up(void) {
     struct guard guard;
     guard_enter(&guard);
     options_load(host ? host->start_directory : ".");
-    if (profiler_attached()) {
+    if (!options_switch_off() && profiler_attached()) {
         has_thread_key = pthread_key_create(&thread_key, pop_all) == 0;
         pthread_atfork(before_fork, after_fork, after_fork_in_child);
         /* After the profiler's own exit handler is registered, so that this one runs before it. */
@@ -138,9 +138,9 @@ static void set_up_once(void) {
 LAPSE_HOOK(init_library)(int position, uint64_t version, uint32_t device_count, void *devices) {
     (void)version, (void)device_count, (void)devices;
     __atomic_fetch_add(&hosts, 1, __ATOMIC_RELAXED);
-    if (!host && position == 0)
-        tool_list_warn_if_ignored();
     set_up_once();
+    if (!host && position == 0 && !options_switch_off())
+        tool_list_warn_if_ignored();
 }
 
 LAPSE_HOOK(finalize_library)(void) {
