@@ -2,8 +2,10 @@
 
 #include "process.h"
 #include "support/message.h"
+#include "support/spelling.h"
 #include "support/tool_list.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define PREFIX "--kokkos-tools-"
@@ -12,6 +14,19 @@ static char *without_quotes(const char *text) {
     text += *text == '"';
     size_t length = strlen(text);
     return strndup(text, length - (length && text[length - 1] == '"'));
+}
+
+static void report_unknown(const char *word) {
+    static const char *const known[] = {"libs", "library", "args", "help"};
+    char typed[SPELLING_BYTES];
+    const char *rest = word + strlen(PREFIX);
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(rest, "="), rest);
+    char guess[SPELLING_BYTES] = "";
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (spelling_is_one_slip(typed, known[i]))
+            snprintf(guess, sizeof guess, " Did you mean " PREFIX "%s?", known[i]);
+    message("%s is ignored.%s Write " PREFIX "libs=TOOLS, " PREFIX "args=WORDS or " PREFIX "help",
+            word, guess);
 }
 
 /* Returns whether the word is one of the flags. */
@@ -26,9 +41,7 @@ static bool read_flag(struct flags *flags, const char *word) {
         flags->help = true;
     } else {
         if (strncmp(word, PREFIX, strlen(PREFIX)) == 0)
-            message("%s is ignored. Write " PREFIX "libs=TOOLS, " PREFIX "args=WORDS or " PREFIX
-                    "help",
-                    word);
+            report_unknown(word);
         return false;
     }
     return true;

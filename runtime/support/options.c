@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/message.h"
 #include "support/option_values.h"
+#include "support/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,24 +60,59 @@ static size_t option_named(const char *key) {
     return option;
 }
 
-static void report_unknown(const char *key, const char *where) {
+/* A key as a flag has it, without the dashes in front. */
+static const char *as_flag(const char *key, char text[SPELLING_BYTES]) {
+    size_t length = 0;
+    for (key = without_prefix(key); key[length] && length < SPELLING_BYTES - 1; length++)
+        text[length] = flag_letter(key[length]);
+    text[length] = '\0';
+    return text;
+}
+
+/* The host has read its own options before any tool argument arrives. */
+static bool is_allowed(enum source source, size_t option) {
+    return source == FROM_FLAG ? declarations[option].users != FOR_HOST
+                               : source != FROM_FILE || option != OPTION_CONFIG;
+}
+
+/* Names the keys in the form that the user wrote this one in. */
+static void report_unknown(enum source source, const char *key, const char *where) {
+    const bool flag_form = source == FROM_FLAG || (*key >= 'a' && *key <= 'z');
+    const char *dashes = source == FROM_FLAG ? "--" : "";
+    char typed[SPELLING_BYTES];
+    size_t fewest = strlen(as_flag(key, typed)) / 3 + 1;
     char known[640] = "";
-    for (size_t i = 0, length = 0; i < OPTION_TOTAL && length < sizeof known; i++)
-        length += (size_t)snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "",
-                                   declarations[i].variable);
-    message("%s: unknown key \"%.80s\" is ignored. The keys are %s", where, key, known);
+    char guess[2 * SPELLING_BYTES] = "";
+    for (size_t i = 0, length = 0; i < OPTION_TOTAL && length < sizeof known; i++) {
+        if (!is_allowed(source, i))
+            continue;
+        char flag[SPELLING_BYTES];
+        size_t slips = spelling_slips(typed, as_flag(declarations[i].variable, flag));
+        const char *name = flag_form ? flag : declarations[i].variable;
+        /* Part of a name, such as "window", is nearer than its missing letters make it. */
+        if (slips > 1 && strlen(typed) > 2 && strstr(flag, typed))
+            slips = 1;
+        if (slips < fewest) {
+            fewest = slips;
+            snprintf(guess, sizeof guess, " Did you mean %s%s?", dashes, name);
+        }
+        length += (size_t)snprintf(known + length, sizeof known - length, "%s%s%s",
+                                   length ? ", " : "", dashes, name);
+    }
+    const char *kind = source == FROM_FLAG ? "flag" : "key";
+    message("%s: unknown %s \"%s%.80s\" is ignored.%s The %ss are %s", where, kind, dashes, key,
+            guess, kind, known);
 }
 
 /* An empty value unsets, as `VARIABLE= command` is meant to. */
 static void assign(enum source source, const char *key, char *text, const char *where) {
     size_t option = option_named(key);
     if (option == OPTION_TOTAL) {
-        report_unknown(key, where);
+        report_unknown(source, key, where);
         return;
     }
     const struct declaration *declared = &declarations[option];
-    if ((source == FROM_FILE && option == OPTION_CONFIG) ||
-        (source == FROM_FLAG && declared->users == FOR_HOST)) {
+    if (!is_allowed(source, option)) {
         message("%s: %s is ignored, because it is needed earlier. Set it in the environment", where,
                 declared->variable);
         return;
@@ -188,24 +224,14 @@ static void load_config(void) {
     free(path);
 }
 
-/* Whether one letter more, fewer or different, or two swapped, tell the names apart. */
-static bool one_slip_apart(const char *a, const char *b) {
-    while (*a && *a == *b)
-        a++, b++;
-    if (!*a || !*b)
-        return strlen(a) + strlen(b) == 1;
-    return strcmp(a + 1, b) == 0 || strcmp(a, b + 1) == 0 || strcmp(a + 1, b + 1) == 0 ||
-           (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
-}
-
 /* Only near misses: a site may set LAPSE_ROOT, and a weather code LAPSE_RATE. */
 static void report_misspelt_variables(void) {
     for (char **entry = environ; entry && *entry; entry++) {
-        char name[64] = "";
+        char name[SPELLING_BYTES] = "";
         size_t length = strcspn(*entry, "=");
         memcpy(name, *entry, length < sizeof name ? length : 0);
         for (size_t option = 0; option < OPTION_TOTAL; option++)
-            if (one_slip_apart(name, declarations[option].variable))
+            if (spelling_is_one_slip(name, declarations[option].variable))
                 message("environment: unknown variable %s is ignored. Did you mean %s?", name,
                         declarations[option].variable);
     }
@@ -254,12 +280,9 @@ void options_print_help(FILE *out, unsigned users) {
         if (!(declared->users & users))
             continue;
         fprintf(out, "  %s", declared->variable);
-        /* The host has read its own options before any tool argument arrives. */
-        if (declared->users != FOR_HOST) {
-            fputs(", --", out);
-            for (const char *at = without_prefix(declared->variable); *at; at++)
-                fputc(flag_letter(*at), out);
-        }
+        char flag[SPELLING_BYTES];
+        if (is_allowed(FROM_FLAG, option))
+            fprintf(out, ", --%s", as_flag(declared->variable, flag));
         if (declared->type != VALUE_TEXT)
             fprintf(out, " = %s", value_allowed(declared->type, declared->choices));
         if (declared->preset)

@@ -164,6 +164,8 @@ TEST(HostLoading, AProgramThatMakesNoCallSaysAndLeavesNothing) {
 TEST(HostLoading, CommonSlipsInTheListGetTheirCure) {
     for (const char *list : {"timer,trace", "timer:trace", "timer trace"})
         expect_one_message(play("mark:m", list), "separate tools with ';'");
+    expect_one_message(play("init --kokkos-tools-lib=timer", ""),
+                       "mean --kokkos-tools-libs? Write");
     Sandbox box;
     fs::copy_file(echo("a"), box.directory / "plug.so");
     expect_one_message(box.run(script("chdir:/ mark:m"), {{"KOKKOS_TOOLS_LIBS", "plug.so"}}),

@@ -121,7 +121,10 @@ TEST_F(Options, ABadLineIsNamedAndTheOthersCount) {
     for (const auto &[line, advice] : Environment{
              {"LAPSE_SPOOL = fast", "LAPSE_SPOOL = \"fast\" is ignored. Give auto|map|write"},
              {"LAPSE_TABLE = maybe", "LAPSE_TABLE = \"maybe\" is ignored. Give yes|no"},
-             {"LAPSE_SPOL = map", "unknown key \"LAPSE_SPOL\" is ignored. The keys are KOKKOS"},
+             {"LAPSE_SPOL = map", "unknown key \"LAPSE_SPOL\" is ignored. Did you mean "
+                                  "LAPSE_SPOOL? The keys are KOKKOS"},
+             {"outptu-dir = x", "Did you mean output-dir? The keys are kokkos-tools-libs, "},
+             {"COLOUR = red", "\"COLOUR\" is ignored. The keys are KOKKOS"},
              {"LAPSE_SPOOL: map", "Write KEY = value"},
              {"LAPSE_OUTPUT_DIR = \"out", "Close the quote"},
              {"LAPSE_OUTPUT_DIR = $SCRATCH/out", "not expanded"},
@@ -149,7 +152,11 @@ TEST_F(Options, Flags) {
     EXPECT_EQ(read({}, {"--output-dir", "there"})["LAPSE_OUTPUT_DIR"], "lapse-out");
     EXPECT_THAT(said, HasSubstr("Write --output-dir=VALUE"));
     read({}, {"--colour=red"});
-    EXPECT_THAT(said, AllOf(HasSubstr("\"colour\""), HasSubstr("CUPTI_PROFILER_MAX_RANGES")));
+    EXPECT_THAT(said, HasSubstr("\"--colour\" is ignored. The flags are --config, --output-dir, "));
+    for (const char *typed : {"--trace-windwo=a:1", "--window=a:1", "--TRACEWINDOW=a:1"}) {
+        read({}, {typed});
+        EXPECT_THAT(said, HasSubstr("Did you mean --trace-window? The flags are --config"));
+    }
     read({}, {"--profiling=0"});
     EXPECT_THAT(said, HasSubstr("LAPSE_PROFILING is ignored"));
 }

@@ -1,0 +1,38 @@
+#include "support/spelling.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+size_t spelling_slips(const char *a, const char *b) {
+    const size_t a_length = strlen(a);
+    const size_t b_length = strlen(b);
+    if (a_length >= SPELLING_BYTES || b_length >= SPELLING_BYTES)
+        return SIZE_MAX;
+    /* Between the first i letters of a and the first j of b. */
+    uint8_t slips[SPELLING_BYTES][SPELLING_BYTES] = {{0}};
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
+                             (size_t)slips[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = least(best, (size_t)slips[i - 2][j - 2] + 1);
+            slips[i][j] = (uint8_t)best;
+        }
+    }
+    return slips[a_length][b_length];
+}
+
+bool spelling_is_one_slip(const char *a, const char *b) {
+    /* One slip leaves the first letter or the last in place, in all but the shortest texts. */
+    const size_t a_length = strlen(a);
+    const size_t b_length = strlen(b);
+    if (a_length > 2 && b_length > 2 && *a != *b && a[a_length - 1] != b[b_length - 1])
+        return false;
+    return a_length <= b_length + 1 && b_length <= a_length + 1 && spelling_slips(a, b) == 1;
+}
