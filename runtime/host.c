@@ -44,7 +44,15 @@ static void end_tools(const bool chosen[LANES]) {
             handshake_end(ending[lane]);
 }
 
+/* A child that has recorded nothing would only repeat its parent's results. */
+static void drop_unused_tools(void) {
+    for (size_t lane = 0; lane < LANES; lane++)
+        if (lanes[lane] && lanes[lane]->shielded && !shield_was_used)
+            lanes[lane]->running = false;
+}
+
 static void finalize(void) {
+    drop_unused_tools();
     bool all[LANES];
     memset(all, true, sizeof all);
     finalized = true;
@@ -59,11 +67,11 @@ static void end_at_exit(bool last) {
     for (size_t lane = 0; lane < LANES; lane++) {
         struct tool *tool = lanes[lane];
         chosen[lane] = tool && (last || !(tool->hooks.flags & LAPSE_TOOL_FINALIZE_LAST));
-        /* A hook that has called exit is half done. A child that recorded nothing would only
-         * repeat its parent's results. */
-        if (chosen[lane] && tool->shielded && (!hold.outermost || !shield_was_used))
+        /* A hook that has called exit is half done. */
+        if (chosen[lane] && tool->shielded && !hold.outermost)
             tool->running = false;
     }
+    drop_unused_tools();
     finalized |= last;
     end_tools(chosen);
     STORE_RELEASE(host_has_started, true);

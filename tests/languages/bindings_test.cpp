@@ -119,3 +119,26 @@ TEST_F(Python, InterleavedCoroutinesKeepTheirOwnRegions) {
 TEST_F(Python, SharesTheRuntimeWithC) {
     EXPECT_EQ(calls_of(python_case("with_c_code")), "push [python];push [c];pop;pop;");
 }
+
+TEST_F(Python, MultiprocessingWorkersFinish) {
+    for (auto [method, importer] : {std::pair{"fork", "parent"},
+                                    {"fork", "worker"},
+                                    {"forkserver", "parent"},
+                                    {"spawn", "parent"}}) {
+        SCOPED_TRACE(std::string(method) + " " + importer);
+        Sandbox box;
+        Outcome outcome =
+            box.run({PYTHON, SOURCE_DIR "/tests/languages/workers.py", method, importer},
+                    {{"PYTHONPATH", PYTHON_PATH}, {"LAPSE_PROFILING", "1"}});
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_THAT(box.files(".spool"), testing::IsEmpty());
+        Words names;
+        for (const Path &file : box.files(".profile.json")) {
+            Json profile = read_json(file);
+            EXPECT_EQ(profile["complete"], true);
+            for (const Json &node : profile["nodes"])
+                names.push_back(node["name"]);
+        }
+        EXPECT_THAT(names, testing::UnorderedElementsAre("work", "work", "late"));
+    }
+}

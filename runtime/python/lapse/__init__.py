@@ -27,6 +27,7 @@ from ._native import (
     time_add,
 )
 from ._scope import Function, decorate
+from ._workers import finalize_in_workers
 
 # Without `range`, which would hide the built-in after `from lapse import *`.
 __all__ = [
@@ -53,6 +54,8 @@ __all__ = [
     "thread_name",
     "time_add",
 ]
+
+finalize_in_workers()
 
 
 class Section(_native.Section):
