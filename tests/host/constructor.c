@@ -24,3 +24,8 @@ __attribute__((visibility("default"))) void constructor_finish(void) {
     if (!getenv("CONSTRUCTOR_JOINS"))
         pthread_join(worker, NULL);
 }
+
+/* The loader runs this after the destructors of the tools, which were opened earlier. */
+__attribute__((destructor)) static void end(void) {
+    LAPSE_REGION("destructor");
+}

@@ -138,7 +138,9 @@ TEST(HostLoading, TheFirstCallNeedsNoLoaderSoAConstructorMayWaitForIt) {
         Outcome outcome = box.run(
             {test_program("host_opener"), test_program("host_constructor.so")}, environment);
         ASSERT_EQ(outcome.status, 0) << outcome.err;
-        EXPECT_EQ(named(read_json(box.file(".profile.json"))["nodes"], "worker")["calls"], 1);
+        Json nodes = read_json(box.file(".profile.json"))["nodes"];
+        for (const char *name : {"worker", "constructor", "destructor"})
+            EXPECT_EQ(named(nodes, name)["calls"], 1) << name;
     }
 }
 
@@ -164,7 +166,7 @@ TEST(HostLoading, AProgramThatMakesNoCallSaysAndLeavesNothing) {
 TEST(HostLoading, CommonSlipsInTheListGetTheirCure) {
     for (const char *list : {"timer,trace", "timer:trace", "timer trace"})
         expect_one_message(play("mark:m", list), "separate tools with ';'");
-    expect_one_message(play("init --kokkos-tools-lib=timer", ""),
+    expect_one_message(Sandbox().run(script("init --kokkos-tools-lib=timer")),
                        "mean --kokkos-tools-libs? Write");
     Sandbox box;
     fs::copy_file(echo("a"), box.directory / "plug.so");
