@@ -43,7 +43,7 @@ static void after_fork_in_child(void) {
         memory_forget();
         spool_forget();
     }
-    if (sink.connect)
+    if (sink.connect && hosts)
         state = IDLE;
     guard_leave(&guard);
     after_fork();
