@@ -1,4 +1,4 @@
-/* family prefork|system|exec|child|wait. A program that starts others in these ways. */
+/* family ROLE [NEXT_ROLE]. Works in a region named ROLE; some roles start other processes. */
 #include <lapse/lapse.h>
 #include <spawn.h>
 #include <stdio.h>

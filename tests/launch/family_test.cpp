@@ -64,6 +64,7 @@ TEST(Family, BothImagesOfAnExecAreReadAndOnlyTheNewOneRuns) {
     EXPECT_EQ(named(profile["nodes"], "wait")["calls"], 1);
     EXPECT_EQ(profile["processes"][0]["state"], "replaced");
     EXPECT_EQ(profile["processes"][0]["wall_s"], only_run(box)["processes"][0]["wall_s"]);
+    EXPECT_EQ(occurrences(box.lapse({"export", "-o", "-"}).out, R"("state":"running")"), 1);
     EXPECT_THAT(box.lapse({"status"}).out,
                 AllOf(HasSubstr("Alive: 1 process."), HasSubstr("Replaced by exec: 1 process.")));
 }

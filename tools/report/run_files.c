@@ -359,6 +359,18 @@ void run_add_siblings(struct run *run, enum run_file result) {
     add_sibling(run->processes.items, run->path, is_trace ? ".trace.spool" : ".timer.spool");
 }
 
+bool run_open_spool(struct spool *spool, const char *path, const struct process *listed) {
+    bool opened = spool_open(spool, path);
+    if (!opened || !listed->replaced)
+        return opened;
+    double ticks =
+        (double)(listed->end_unix_ns - spool->header.start_unix_ns) / spool->header.ns_per_tick;
+    spool->liveness = LIVENESS_DEAD;
+    if (ticks >= 0 && ticks < 1e18)
+        spool->last_tick = spool->header.start_tick + (uint64_t)ticks;
+    return true;
+}
+
 bool run_has(const struct run *run, enum run_file kind) {
     VECTOR_EACH (process, run->processes)
         if (process->paths[kind])

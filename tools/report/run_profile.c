@@ -11,16 +11,6 @@ struct progress {
     struct profile rank;  /* the one being read */
 };
 
-/* The pid of a process that called exec lives on, but its recording ended with the next one's
- * start. */
-static void end_at_exec(struct spool *spool, const struct process *listed) {
-    double ticks =
-        (double)(listed->end_unix_ns - spool->header.start_unix_ns) / spool->header.ns_per_tick;
-    spool->liveness = LIVENESS_DEAD;
-    if (ticks >= 0 && ticks < 1e18)
-        spool->last_tick = spool->header.start_tick + (uint64_t)ticks;
-}
-
 static bool read_spool(struct profile *profile, const char *path, const struct process *listed) {
     char *successor = run_file_successor(path, ".profile.json");
     if (successor) {
@@ -29,10 +19,7 @@ static bool read_spool(struct profile *profile, const char *path, const struct p
         return read;
     }
     struct spool spool;
-    bool read = spool_open(&spool, path);
-    if (read && listed->replaced)
-        end_at_exec(&spool, listed);
-    read = read && profile_from_spool(profile, &spool);
+    bool read = run_open_spool(&spool, path, listed) && profile_from_spool(profile, &spool);
     if (read)
         profile->processes.items->replaced = listed->replaced;
     spool_close(&spool);

@@ -63,7 +63,8 @@ static enum trace_outcome send_trace(struct sending *sending, const char *path) 
     return outcome;
 }
 
-static enum trace_outcome send_spool(struct sending *sending, const char *path) {
+static enum trace_outcome send_spool(struct sending *sending, const char *path,
+                                     const struct process *listed) {
     char *successor = run_file_successor(path, ".trace.json");
     if (successor) {
         enum trace_outcome outcome = send_trace(sending, successor);
@@ -71,7 +72,7 @@ static enum trace_outcome send_spool(struct sending *sending, const char *path) 
         return outcome;
     }
     struct spool spool;
-    if (!spool_open(&spool, path))
+    if (!run_open_spool(&spool, path, listed))
         return TRACE_REFUSED;
     sending->file = spool.file;
     bool sent = replay(&spool, sending->sink);
@@ -90,7 +91,7 @@ static enum trace_outcome send_process(struct sending *sending, const struct run
         const char *spool = process->paths[source->spool];
         enum trace_outcome outcome = trace ? send_trace(sending, trace) : TRACE_REFUSED;
         if (outcome == TRACE_REFUSED && spool)
-            outcome = send_spool(sending, spool);
+            outcome = send_spool(sending, spool, &process->process);
         if (outcome == TRACE_FAILED)
             return outcome;
         best = outcome == TRACE_READ ? outcome : best;
