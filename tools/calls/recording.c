@@ -63,7 +63,7 @@ static void load_options(void) {
 
 static bool is_switched_off(void) {
     load_options();
-    return option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING);
+    return options_switch_off();
 }
 
 static bool connect_sink(void) {
