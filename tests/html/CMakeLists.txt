@@ -1,6 +1,4 @@
 find_program(LAPSE_CHROMIUM NAMES chromium chromium-browser google-chrome)
-execute_process(COMMAND ${LAPSE_NODE} --version OUTPUT_VARIABLE node_version)
-string(REGEX MATCH "[0-9]+" node_version "${node_version}")
 set(chromium "")
 if(LAPSE_CHROMIUM AND node_version GREATER_EQUAL 18)
   set(chromium ${LAPSE_CHROMIUM})

@@ -9,6 +9,7 @@ find_path(LAPSE_PERFETTO_DIR trace_processor.wasm HINTS ${user_cache}/lapse/perf
 find_program(LAPSE_NODE node HINTS ${user_cache}/lapse/bin)
 execute_process(COMMAND ${LAPSE_NODE} --version OUTPUT_VARIABLE node_version)
 string(REGEX MATCH "[0-9]+" node_version "${node_version}")
+set(node_version ${node_version} PARENT_SCOPE)
 set(perfetto "")
 if(LAPSE_PERFETTO_DIR AND node_version GREATER_EQUAL 18)
   set(perfetto ${LAPSE_PERFETTO_DIR})

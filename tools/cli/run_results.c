@@ -68,7 +68,7 @@ static void explain_silence(const struct run_results *results) {
     for (char **word = results->command; *word; word++)
         if (strcmp(*word, "--kokkos-tools-help") == 0 || strcmp(*word, "--kokkos-help") == 0)
             return;
-    if (option_text(OPTION_PROFILING) && !option_number(OPTION_PROFILING)) {
+    if (options_switch_off()) {
         message("nothing was recorded, because LAPSE_PROFILING is off. Unset it");
         return;
     }
