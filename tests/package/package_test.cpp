@@ -47,14 +47,22 @@ class Package : public testing::Test {
         return "file://" + repository.string();
     }
 
+    // Not one of the fixtures in a fetched source tree.
+    Path result(const std::string &ending) const {
+        for (const Path &path : sandbox.files(ending))
+            if (path.parent_path() == sandbox.directory / "lapse-out")
+                return path;
+        throw std::runtime_error("no result ends with " + ending);
+    }
+
     void expect_main_job(const Words &command, Environment environment = {}) {
         fs::remove_all(sandbox.directory / "lapse-out");
         environment.insert({{"KOKKOS_TOOLS_LIBS", "timer;trace"}, {"LD_LIBRARY_PATH", ""}});
         EXPECT_THAT(must(command, environment).err, HasSubstr("solve"));
-        Json profile = read_json(sandbox.file(".profile.json"));
+        Json profile = read_json(result(".profile.json"));
         EXPECT_EQ(named(profile["sections"], "solve")["calls"], 3);
         EXPECT_EQ(named(profile["nodes"], "step")["calls"], 3);
-        EXPECT_THAT(read_json(sandbox.file(".trace.json")).dump(), HasSubstr("\"solve\""));
+        EXPECT_THAT(read_json(result(".trace.json")).dump(), HasSubstr("\"solve\""));
     }
 
     void expect_find_package_works() {
