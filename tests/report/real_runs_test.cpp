@@ -37,6 +37,7 @@ TEST(RealRun, TheTableAtExitIsTheOneThatReportPrints) {
 }
 
 TEST(RealRun, FinishedAndKilledRanksMerge) {
+    SKIP_IF_EMULATED("it makes up /proc/self/stat");
     Sandbox box;
     ASSERT_EQ(box.run({test_program("report_job"), "2", "1"}, rank_of(0, 3)).status, 0);
     Child child = box.start({test_program("report_job"), "3", "1", "hang"}, rank_of(2, 3));
@@ -67,6 +68,7 @@ TEST(RealRun, TwoRunsInOneFolderStayApartAndCanBeCompared) {
 }
 
 TEST_P(HungJob, ShowsItsStacksAliveAndDead) {
+    SKIP_IF_EMULATED("it makes up /proc/self/stat");
     Sandbox box;
     Child child = box.start({test_program("report_job"), "2", "1", "hang"},
                             {{"KOKKOS_TOOLS_LIBS", GetParam()}, {"LAPSE_SPOOL", "map"}});
