@@ -197,6 +197,9 @@ class Calls:
             ("region threads", {"threads": 1000}),
             ("region", {"pairs": 1_000_000}),
         ]
+        # What the threads themselves cost, to set the tools' figures against.
+        for threads in (1000, 10_000):
+            yield self.case("", "region threads", judges.time_and_memory, "C", 3, threads=threads)
         for tool, (workload, size) in product(RECORDERS, sizes):
             tenfold = {key: 10 * value for key, value in size.items()}
             small = self.case(tool, workload, judges.time_and_memory, "C", 3, **size)

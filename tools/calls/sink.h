@@ -31,7 +31,7 @@
 enum effort {
     EFFORT_KERNEL = 2,
     EFFORT_LAP = 2,
-    EFFORT_VALUE = 5,
+    EFFORT_VALUE = 7,
     EFFORT_SECTION_LIFE = 8,
     EFFORT_LOCKED_START = 8,
     EFFORT_HASHED_NAME = 12,
