@@ -20,6 +20,9 @@
 bool results_profile(struct profile *profile) {
     size_t size = 0;
     record_lock();
+    /* In mid-run, what is open counts up to now. */
+    if (!spool_head->end_tick)
+        spool_note_alive();
     char *image = chunks_snapshot(&size);
     record_unlock();
     FILE *file = image ? fmemopen(image, size, "r") : NULL;

@@ -41,9 +41,6 @@ static void report(void) {
     guard_enter(&guard);
     if (!ledger_is_held())
         session_flush();
-    record_lock();
-    spool_note_alive();
-    record_unlock();
     struct profile profile;
     if (ledger_has_entries() && results_profile(&profile)) {
         results_print_table(&profile);

@@ -126,7 +126,6 @@ bool spool_next_chunk(struct chunk *chunk, struct spool_chunk head, size_t least
     bool acquired =
         chunk_release(chunk) && chunk_acquire(chunk, &head, option_number(OPTION_TRACE_LIMIT));
     spool_note_alive();
-
     record_unlock();
     guard_leave(&guard);
     return acquired;

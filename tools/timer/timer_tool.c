@@ -2,8 +2,6 @@
 #include "calls/recording.h"
 #include "calls/results.h"
 #include "calls/thread.h"
-#include "record/arena.h"
-#include "record/spool_writer.h"
 #include "support/guard.h"
 #include "support/options.h"
 
@@ -20,9 +18,6 @@ static bool read_so_far(const char *name, lapse_figures *figures) {
         return false;
     struct guard guard;
     guard_enter(&guard);
-    record_lock();
-    spool_note_alive();
-    record_unlock();
     struct profile profile;
     bool found = results_profile(&profile);
     if (found) {
