@@ -14,6 +14,7 @@ include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 include(cmake/FindDependencies.cmake)
 
+add_subdirectory(lib)
 add_subdirectory(runtime)
 add_subdirectory(tools)
 

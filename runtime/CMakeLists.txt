@@ -1,15 +1,12 @@
-add_subdirectory(support)
-
-add_library(lapse SHARED
-  audience.c callbacks.c category.c choice.c counted.c event.c fence.c flags.c guest.c handshake.c
-  host.c kernel.c library.c lock.c pages.c pairing.c plugin.c process.c region.c section.c
-  section_direct.c shield.c slot.c thread.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c dispatch/*.c load/*.c)
+add_library(lapse SHARED ${sources})
 add_library(lapse::lapse ALIAS lapse)
 lapse_configure(lapse)
 target_compile_definitions(lapse PRIVATE LAPSE_BUILDING_LIBRARY_)
 target_compile_options(lapse PRIVATE -fno-semantic-interposition)
 target_include_directories(lapse PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(lapse PRIVATE .)
 target_link_libraries(lapse PRIVATE lapse_support)
 # Functions only: a program holds its own copy of lapse_listening, and the library must use that.
 target_link_options(lapse PRIVATE

@@ -1,5 +1,4 @@
-add_subdirectory(record)
-add_subdirectory(report)
+include_directories(.)
 add_subdirectory(calls)
 add_subdirectory(timer)
 add_subdirectory(trace)

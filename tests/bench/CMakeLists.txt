@@ -14,8 +14,7 @@ endforeach()
 
 # Shared, for Python and for outside programs.
 add_library(bench_sampler SHARED sampler.c)
-target_include_directories(bench_sampler PUBLIC
-  ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(bench_sampler PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 lapse_add_test_module(bench_empty_tool empty_tool.c)
 add_dependencies(lapse_bench bench_empty_tool)
 

@@ -1,6 +1,6 @@
 #include "sampler.h"
 
-#include "record/clock.h"
+#include "support/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
+#include "analysis/spool/replay.h"
 #include "outputs.h"
-#include "report/replay.h"
 #include "timelines.h"
 
 static void send(void *spool, struct timeline_sink *sink) {

@@ -1,5 +1,5 @@
+#include "analysis/run/trace_read.h"
 #include "outputs.h"
-#include "report/trace_read.h"
 #include "timelines.h"
 
 static void send(void *file, struct timeline_sink *sink) {

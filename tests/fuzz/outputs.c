@@ -1,9 +1,10 @@
 #include "outputs.h"
 
-#include "report/profile_csv.h"
-#include "report/profile_diff.h"
-#include "report/profile_merge.h"
-#include "report/profile_table.h"
+#include "analysis/profile/profile_merge.h"
+#include "output/json/profile_write.h"
+#include "output/text/profile_csv.h"
+#include "output/text/profile_diff.h"
+#include "output/text/profile_table.h"
 
 FILE *stream_of(const uint8_t *data, size_t size) {
     FILE *stream = fmemopen((void *)data, size, "r");

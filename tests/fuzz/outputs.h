@@ -2,7 +2,7 @@
 #ifndef LAPSE_TESTS_FUZZ_OUTPUTS_H
 #define LAPSE_TESTS_FUZZ_OUTPUTS_H
 
-#include "report/profile.h"
+#include "analysis/profile/profile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,10 +1,10 @@
 #include "timelines.h"
 
-#include "report/folded.h"
-#include "report/timeline_filter.h"
-#include "report/timeline_json.h"
-#include "report/timeline_perfetto.h"
-#include "report/trace_read.h"
+#include "analysis/run/timeline_filter.h"
+#include "analysis/run/trace_read.h"
+#include "output/timeline/folded.h"
+#include "output/timeline/timeline_json.h"
+#include "output/timeline/timeline_perfetto.h"
 
 #include <sys/mman.h>
 

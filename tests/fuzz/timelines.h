@@ -1,7 +1,7 @@
 #ifndef LAPSE_TESTS_FUZZ_TIMELINES_H
 #define LAPSE_TESTS_FUZZ_TIMELINES_H
 
-#include "report/timeline.h"
+#include "analysis/spool/timeline.h"
 
 /* Makes every export of what `send` gives, whole and cut. Aborts if the JSON cannot be read back.
  */

@@ -8,5 +8,5 @@ endif()
 
 lapse_add_tests(html page_test.cpp ../report/made_spool.cpp)
 target_compile_definitions(html_tests PRIVATE CHROMIUM="${chromium}")
-target_link_libraries(html_tests PRIVATE lapse_record)
+target_link_libraries(html_tests PRIVATE lapse_format)
 add_dependencies(html_tests lapse_cli)

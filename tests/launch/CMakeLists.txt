@@ -1,7 +1,7 @@
 lapse_add_test_program(rank_program rank_program.c)
 target_link_libraries(rank_program PRIVATE lapse)
 lapse_add_test_program(show_identity show_identity.c)
-target_link_libraries(show_identity PRIVATE lapse_record)
+target_link_libraries(show_identity PRIVATE lapse_format)
 lapse_add_test_program(count_signals count_signals.c)
 lapse_add_test_program(family family.c)
 target_link_libraries(family PRIVATE lapse)

@@ -1,5 +1,5 @@
 /* Prints "RANK/RANKS RUN". */
-#include "record/identity.h"
+#include "format/identity.h"
 #include "support/options.h"
 
 int main(void) {

@@ -1,5 +1,5 @@
 lapse_add_test_program(report_in_program report_in_program.c)
-target_link_libraries(report_in_program PRIVATE lapse_report)
+target_link_libraries(report_in_program PRIVATE lapse_output)
 target_link_options(report_in_program PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup,--wrap=strndup)
 
@@ -20,5 +20,5 @@ lapse_add_tests(report
   status_test.cpp
   table_test.cpp
 )
-target_link_libraries(report_tests PRIVATE lapse_report)
+target_link_libraries(report_tests PRIVATE lapse_output)
 add_dependencies(report_tests report_job lapse_cli report_in_program timer_tool trace_tool)

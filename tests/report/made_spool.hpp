@@ -5,7 +5,7 @@
 #include "support/sandbox.hpp"
 
 extern "C" {
-#include "record/spool_format.h"
+#include "format/spool_format.h"
 }
 
 using Ticks = std::vector<uint64_t>;

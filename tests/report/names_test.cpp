@@ -3,7 +3,7 @@
 #include <cstring>
 
 extern "C" {
-#include "report/text.h"
+#include "analysis/spool/name_text.h"
 }
 
 namespace {

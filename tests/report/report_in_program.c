@@ -1,7 +1,9 @@
 /* Makes a spool's outputs as the timer does, on a thread with a small stack.
  * Usage: report_in_program SPOOL [SECTION]: prints the JSON, or the section's figures.
  *        report_in_program SPOOL --starve: fails each allocation in turn. */
-#include "report/profile.h"
+#include "analysis/profile/profile.h"
+#include "output/json/profile_write.h"
+#include "output/text/profile_table.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Kernels, fences, copies and memory: what Kokkos announces on a program's behalf. */
 #include "calls/spans.h"
-#include "record/memory_spaces.h"
-#include "record/spool_writer.h"
+#include "recorder/store/memory_spaces.h"
+#include "recorder/store/spool_writer.h"
 
 /* Set in the id of a kernel whose end must wait for the device. */
 #define FENCED (UINT64_C(1) << 63)

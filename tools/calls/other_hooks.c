@@ -2,7 +2,7 @@
 #include "calls/recording.h"
 #include "calls/sections.h"
 #include "calls/spans.h"
-#include "record/facts.h"
+#include "recorder/store/facts.h"
 #include "support/message.h"
 #include "support/options.h"
 

@@ -1,6 +1,6 @@
 #include "calls/ranges.h"
 
-#include "record/spool_writer.h"
+#include "recorder/store/spool_writer.h"
 
 void range_start(struct thread *thread, struct row *row, struct section_slot *slot) {
     if (LOAD(slot->range_row) || !sink_shows(&row->sink))

@@ -1,15 +1,17 @@
 #include "calls/results.h"
 
-#include "record/arena.h"
-#include "record/spool_file.h"
-#include "record/spool_writer.h"
-#include "report/publish.h"
-#include "report/replay.h"
-#include "report/timeline_json.h"
+#include "analysis/spool/replay.h"
+#include "output/json/profile_write.h"
+#include "output/text/profile_table.h"
+#include "output/timeline/timeline_json.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/spool_file.h"
+#include "recorder/store/spool_writer.h"
 #include "support/bounds.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
+#include "support/publish.h"
 
 #include <errno.h>
 #include <fcntl.h>

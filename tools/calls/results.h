@@ -3,7 +3,7 @@
 #ifndef LAPSE_CALLS_RESULTS_H
 #define LAPSE_CALLS_RESULTS_H
 
-#include "report/profile.h"
+#include "analysis/profile/profile.h"
 
 /* From memory, so that it needs no file. */
 bool results_profile(struct profile *profile);

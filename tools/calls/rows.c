@@ -1,8 +1,8 @@
 #include "calls/rows.h"
 
 #include "calls/sections.h"
-#include "record/arena.h"
-#include "record/spool_writer.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/spool_writer.h"
 #include "support/annotations.h"
 
 /* Matches nothing, and saves the event path a test for NULL. */

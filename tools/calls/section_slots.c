@@ -1,7 +1,7 @@
 #include "calls/section_slots.h"
 
-#include "record/arena.h"
-#include "record/spool_writer.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/spool_writer.h"
 #include "support/message.h"
 
 enum {

@@ -22,7 +22,7 @@
 #ifndef LAPSE_CALLS_SINK_H
 #define LAPSE_CALLS_SINK_H
 
-#include "record/names.h"
+#include "recorder/store/names.h"
 
 #include <lapse/tool.h>
 

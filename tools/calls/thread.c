@@ -4,10 +4,10 @@
 #include "calls/rows.h"
 #include "calls/sections.h"
 #include "calls/spans.h"
-#include "record/arena.h"
-#include "record/flusher.h"
-#include "record/last_touch.h"
-#include "record/spool_writer.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/flusher.h"
+#include "recorder/store/last_touch.h"
+#include "recorder/store/spool_writer.h"
 #include "support/message.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define LAPSE_CALLS_THREAD_H
 
 #include "calls/sink.h"
-#include "record/table.h"
+#include "recorder/store/table.h"
 
 #include <pthread.h>
 

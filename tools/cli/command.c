@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "report/display.h"
+#include "support/display.h"
 #include "support/message.h"
 
 #include <getopt.h>

@@ -2,8 +2,8 @@
 #ifndef LAPSE_CLI_COMMAND_H
 #define LAPSE_CLI_COMMAND_H
 
+#include "analysis/run/run_files.h"
 #include "cli/command_table.h"
-#include "report/run_files.h"
 
 enum {
     EXIT_ERROR = 2,

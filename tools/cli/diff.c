@@ -1,6 +1,6 @@
+#include "analysis/run/run_profile.h"
 #include "cli/command.h"
-#include "report/profile_diff.h"
-#include "report/run_profile.h"
+#include "output/text/profile_diff.h"
 #include "support/message.h"
 
 #include <math.h>

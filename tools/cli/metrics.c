@@ -8,7 +8,7 @@ static const char *chip_flag;
 #ifdef LAPSE_HAS_COUNTERS
 
 #include "cuda/metric_plan.h"
-#include "record/gpu_names.h"
+#include "format/gpu_names.h"
 #include "support/options.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "cli/output.h"
 
-#include "report/publish.h"
-#include "report/run_peek.h"
+#include "analysis/run/run_peek.h"
 #include "support/files.h"
 #include "support/message.h"
+#include "support/publish.h"
 
 #include <errno.h>
 #include <libgen.h>

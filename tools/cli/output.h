@@ -2,7 +2,7 @@
 #ifndef LAPSE_CLI_OUTPUT_H
 #define LAPSE_CLI_OUTPUT_H
 
-#include "report/run_files.h"
+#include "analysis/run/run_files.h"
 
 /* Says why, and returns false, if `path` is a recording of the run, or would be taken for one. */
 bool output_spares(const char *path, const struct run *run);

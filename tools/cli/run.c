@@ -1,10 +1,10 @@
+#include "analysis/run/run_peek.h"
 #include "cli/command.h"
 #include "cli/forward.h"
 #include "cli/job.h"
-#include "cli/meeting.h"
+#include "cli/rank_barrier.h"
 #include "cli/run_results.h"
 #include "cli/tool_files.h"
-#include "report/run_peek.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -145,17 +145,18 @@ static int run_run(int count, char **operands) {
         message("not enough memory to start %s", operands[0]);
         return EXIT_ERROR;
     }
-    struct meeting meeting;
-    bool meets = plan.records && meeting_open(&meeting, plan.directory, &plan.self, patience_s);
+    struct rank_barrier meeting;
+    bool meets =
+        plan.records && rank_barrier_open(&meeting, plan.directory, &plan.self, patience_s);
     struct job job = job_run(command, operands);
     free(command);
-    bool prints = meets ? meeting_attend(&meeting, job.status || job.was_told_to_end)
+    bool prints = meets ? rank_barrier_attend(&meeting, job.status || job.was_told_to_end)
                         : plan.records && plan.self.rank == 0;
     if (prints && job.has_started)
         run_results_print(&(struct run_results){plan.self.run, plan.directory, plan.records_cpu,
                                                 job.status, operands});
     if (prints && meets)
-        meeting_close(&meeting);
+        rank_barrier_close(&meeting);
     return job_end_likewise(&job);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/run_results.h"
 
+#include "analysis/run/run_peek.h"
 #include "cli/command.h"
-#include "report/run_peek.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"

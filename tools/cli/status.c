@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "report/run_status.h"
+#include "output/text/run_status.h"
 
 static struct { const char *all, *rank, *run; } flags;
 

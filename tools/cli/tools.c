@@ -1,8 +1,8 @@
+#include "analysis/run/run_peek.h"
 #include "cli/command.h"
 #include "cli/symbols.h"
 #include "cli/tool_files.h"
-#include "report/display.h"
-#include "report/run_peek.h"
+#include "support/display.h"
 #include "support/message.h"
 #include "support/options.h"
 

@@ -2,7 +2,7 @@
 
 #include "cuda/library.h"
 #include "cupti/ledger.h"
-#include "record/gpu_names.h"
+#include "format/gpu_names.h"
 #include "support/guard.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "cupti/driver.h"
 #include "cupti/ledger.h"
 #include "cupti/range_profiler.h"
-#include "record/gpu_names.h"
+#include "format/gpu_names.h"
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"

@@ -1,6 +1,6 @@
 #include "cupti/launches.h"
 
-#include "record/arena.h"
+#include "recorder/store/arena.h"
 #include "support/map.h"
 
 #include <stdlib.h>

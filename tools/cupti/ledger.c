@@ -2,12 +2,12 @@
 
 #include "calls/recording.h"
 #include "cupti/launches.h"
-#include "record/arena.h"
-#include "record/clock.h"
-#include "record/facts.h"
-#include "record/gpu_names.h"
-#include "record/spool_writer.h"
+#include "format/gpu_names.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/facts.h"
+#include "recorder/store/spool_writer.h"
 #include "support/bounds.h"
+#include "support/clock.h"
 #include "support/map.h"
 #include "support/message.h"
 

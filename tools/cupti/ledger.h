@@ -1,9 +1,9 @@
-/* The GPU tool's records and events in the spool, as record/spool_format.h lays them out. Times are
+/* The GPU tool's records and events in the spool, as format/spool_format.h lays them out. Times are
  * those of ledger_now. */
 #ifndef LAPSE_CUPTI_LEDGER_H
 #define LAPSE_CUPTI_LEDGER_H
 
-#include "record/names.h"
+#include "recorder/store/names.h"
 
 /* A kernel or copy, as it ran on the device. */
 struct gpu_work {
@@ -39,7 +39,7 @@ void ledger_add_call(const char *function, uint32_t correlation, uint32_t thread
                      uint64_t end);
 void ledger_add_work(const struct gpu_work *work);
 void ledger_add_metric(uint32_t parent, const char *metric, double value);
-/* `loss` is from record/gpu_names.h. */
+/* `loss` is from format/gpu_names.h. */
 void ledger_add_loss(const char *loss, uint64_t count);
 void ledger_add_setting(const char *key, const char *value);
 

@@ -5,7 +5,7 @@
 #include "cupti/counters.h"
 #include "cupti/driver.h"
 #include "cupti/ledger.h"
-#include "record/spool_format.h"
+#include "format/spool_format.h"
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/quiet_thread.h"

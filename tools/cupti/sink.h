@@ -3,7 +3,7 @@
 #ifndef LAPSE_CUPTI_SINK_H
 #define LAPSE_CUPTI_SINK_H
 
-#include "record/clock.h"
+#include "support/clock.h"
 
 struct sink_row {
     struct name *name;

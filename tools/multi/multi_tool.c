@@ -1,5 +1,5 @@
 /* Kokkos loads one tool. This one hands every event to liblapse, which loads all the others. */
-#include "guest.h"
+#include "api/guest.h"
 
 #include <lapse/tool.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The timer off the event path: sections' rarer cases, and values. */
 #include "calls/sink.h"
 
-#include "record/arena.h"
-#include "record/spool_writer.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/spool_writer.h"
 #include "support/quiet_math.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TIMER_SINK_H
 #define LAPSE_TIMER_SINK_H
 
-#include "record/table.h"
+#include "recorder/store/table.h"
 #include "timer/tally.h"
 
 /* One thread's place in the call tree. */

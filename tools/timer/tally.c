@@ -1,7 +1,7 @@
 #include "timer/tally.h"
 
-#include "record/memory_spaces.h"
-#include "record/spool_writer.h"
+#include "recorder/store/memory_spaces.h"
+#include "recorder/store/spool_writer.h"
 
 #include <string.h>
 

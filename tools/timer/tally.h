@@ -3,9 +3,9 @@
 #ifndef LAPSE_TIMER_TALLY_H
 #define LAPSE_TIMER_TALLY_H
 
-#include "record/clock.h"
-#include "record/names.h"
-#include "record/spool_writer.h"
+#include "recorder/store/names.h"
+#include "recorder/store/spool_writer.h"
+#include "support/clock.h"
 
 /* A section's bins. A page enters the spool when the first interval falls in it. */
 struct histogram {

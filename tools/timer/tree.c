@@ -1,7 +1,7 @@
 /* The call tree. Nodes belong to the process; each thread that reaches one has a visit to it. */
 #include "calls/sink.h"
-#include "record/arena.h"
-#include "record/spool_writer.h"
+#include "recorder/store/arena.h"
+#include "recorder/store/spool_writer.h"
 #include "support/bounds.h"
 #include "support/hash.h"
 #include "support/map.h"

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TRACE_FILTER_H
 #define LAPSE_TRACE_FILTER_H
 
-#include "record/names.h"
+#include "recorder/store/names.h"
 #include "support/compiler.h"
 
 /* No filter hides it. */

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TRACE_SINK_H
 #define LAPSE_TRACE_SINK_H
 
-#include "record/lane.h"
+#include "recorder/store/lane.h"
 #include "trace/filter.h"
 
 struct sink_thread {

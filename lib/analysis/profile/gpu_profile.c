@@ -1,0 +1,233 @@
+#include "analysis/profile/gpu_profile.h"
+
+#include "analysis/spool/name_text.h"
+
+#include <math.h>
+
+struct gpu_node {
+    uint32_t parent; /* an earlier node, or 0 for the root */
+    uint32_t name;
+    uint32_t row; /* of a region in PROFILE_GPU_NODES, from 1, once it has one */
+    bool has_work;
+};
+
+struct builder {
+    struct profile *profile;
+    const struct spool *spool;
+    VECTOR(struct gpu_node) nodes; /* by id; the first is the root */
+    struct map texts;
+    struct map charged; /* a section's text -> the last tally that was added to it */
+};
+
+static enum name_kind kind_of(const struct builder *builder, const struct gpu_node *node) {
+    return (enum name_kind)spool_name_of(builder->spool, node->name)->kind;
+}
+
+static struct gpu_node *parent_of(const struct builder *builder, const struct gpu_node *node) {
+    return node->parent ? &builder->nodes.items[node->parent] : NULL;
+}
+
+static const char *text_of(struct builder *builder, const struct gpu_node *node) {
+    return profile_name(builder->profile, builder->spool, node->name, &builder->texts);
+}
+
+static struct row *row_for(struct builder *builder, enum profile_table table,
+                           const struct gpu_node *node, uint32_t parent) {
+    return rows_get(&builder->profile->tables[table], text_of(builder, node),
+                    kind_of(builder, node), parent);
+}
+
+/* Where the record's figures belong; NULL if it has none, or they are from before a reset. */
+static struct gpu_node *node_of(const struct builder *builder, const struct spool_record *record) {
+    const struct spool_gpu_tally *tally = (const struct spool_gpu_tally *)record;
+    if (record->type != RECORD_GPU_TALLY || tally->epoch != (uint32_t)builder->spool->header.epoch)
+        return NULL;
+    return tally->count && tally->node && tally->node < builder->nodes.count
+               ? &builder->nodes.items[tally->node]
+               : NULL;
+}
+
+static bool is_work(enum name_kind kind) {
+    return kind == KIND_GPU_KERNEL || kind == KIND_GPU_COPY;
+}
+
+/* The innermost region above a kernel or copy, or NULL. */
+static struct gpu_node *region_of(const struct builder *builder, const struct gpu_node *work) {
+    struct gpu_node *node = parent_of(builder, work);
+    while (node && kind_of(builder, node) == KIND_SECTION)
+        node = parent_of(builder, node);
+    return node;
+}
+
+static bool list_nodes(struct builder *builder) {
+    if (!VECTOR_EXTEND(builder->nodes, 1))
+        return false;
+    VECTOR_EACH (record, builder->spool->records) {
+        const struct spool_node *stored = (const struct spool_node *)*record;
+        if ((*record)->type == RECORD_NODE && stored->id == builder->nodes.count &&
+            stored->parent < stored->id) {
+            if (!VECTOR_EXTEND(builder->nodes, (size_t)stored->id + 1))
+                return false;
+            builder->nodes.items[stored->id] =
+                (struct gpu_node){.parent = stored->parent, .name = stored->name};
+        }
+        const struct gpu_node *work = node_of(builder, *record);
+        if (work && is_work(kind_of(builder, work)))
+            for (struct gpu_node *node = region_of(builder, work); node && !node->has_work;
+                 node = parent_of(builder, node))
+                node->has_work = true;
+    }
+    return true;
+}
+
+static bool add_regions(struct builder *builder) {
+    VECTOR_EACH (node, builder->nodes) {
+        if (!node->has_work)
+            continue;
+        const struct gpu_node *parent = parent_of(builder, node);
+        const struct row *row =
+            row_for(builder, PROFILE_GPU_NODES, node, parent ? parent->row - 1 : NO_ROW);
+        if (!row)
+            return false;
+        node->row = (uint32_t)(row - builder->profile->tables[PROFILE_GPU_NODES].list.items) + 1;
+    }
+    return true;
+}
+
+/* Calls `add` once for each name among the sections above `leaf`. */
+static bool add_to_sections(struct builder *builder, const struct gpu_node *leaf,
+                            bool (*add)(struct builder *, const struct gpu_node *section,
+                                        const struct row *figures),
+                            const struct row *figures) {
+    for (const struct gpu_node *node = parent_of(builder, leaf); node;
+         node = parent_of(builder, node)) {
+        if (kind_of(builder, node) != KIND_SECTION)
+            continue;
+        uint64_t key = (uintptr_t)text_of(builder, node);
+        if (map_get(&builder->charged, key) != (uintptr_t)leaf &&
+            (!map_put(&builder->charged, key, (uintptr_t)leaf) || !add(builder, node, figures)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_figures(struct row *row, const struct row *figures) {
+    if (row)
+        row_add_figures(row, figures);
+    return row;
+}
+
+static bool charge_section(struct builder *builder, const struct gpu_node *section,
+                           const struct row *figures) {
+    return add_figures(row_for(builder, PROFILE_GPU_SECTIONS, section, NO_ROW), figures);
+}
+
+static double seconds_of(double nanoseconds) {
+    return fmin(fmax(nanoseconds, 0), 1e27) * 1e-9;
+}
+
+static bool add_work(struct builder *builder, const struct gpu_node *work,
+                     const struct spool_gpu_tally *tally) {
+    const struct row own = {.calls = tally->count,
+                            .nested = tally->untimed,
+                            .bytes = tally->bytes,
+                            .total = seconds_of(tally->sum),
+                            .min = seconds_of(tally->min),
+                            .max = seconds_of(tally->max)};
+    bool is_copy = kind_of(builder, work) == KIND_GPU_COPY;
+    struct row charge = {.calls = is_copy ? 0 : own.calls,
+                         .copies = is_copy ? own.calls : 0,
+                         .bytes = own.bytes,
+                         .total = own.total,
+                         .copy_total = is_copy ? own.total : 0};
+    if (!add_figures(row_for(builder, PROFILE_GPU_KERNELS, work, NO_ROW), &own) ||
+        !add_to_sections(builder, work, charge_section, &charge))
+        return false;
+    struct rows *regions = &builder->profile->tables[PROFILE_GPU_NODES];
+    const struct gpu_node *region = region_of(builder, work);
+    charge.self = charge.total;
+    return add_figures(region ? &regions->list.items[region->row - 1]
+                              : rows_get(regions, profile_text(builder->profile, GPU_NO_REGION),
+                                         KIND_REGION, NO_ROW),
+                       &charge);
+}
+
+static void add_children_to_parents(struct rows *regions) {
+    for (size_t at = regions->list.count; at-- > 0;) {
+        struct row child = regions->list.items[at];
+        child.self = 0;
+        if (child.parent != NO_ROW)
+            row_add_figures(&regions->list.items[child.parent], &child);
+    }
+}
+
+/* `subject` may be NULL, for want of memory. Its count is that of its ranges. */
+static bool add_values_under(struct rows *rows, const struct row *subject,
+                             const struct row *values) {
+    uint32_t parent = subject ? (uint32_t)(subject - rows->list.items) : NO_ROW;
+    struct row *row = subject ? rows_get(rows, values->name, KIND_METRIC, parent) : NULL;
+    if (!row || !rows->list.items)
+        return false;
+    row_add_figures(row, values);
+    if (row->calls > rows->list.items[parent].calls)
+        rows->list.items[parent].calls = row->calls;
+    return true;
+}
+
+static bool add_values_to(struct builder *builder, const struct gpu_node *subject,
+                          const struct row *values) {
+    return add_values_under(&builder->profile->tables[PROFILE_GPU_METRICS],
+                            row_for(builder, PROFILE_GPU_METRICS, subject, NO_ROW), values);
+}
+
+static bool add_metric(struct builder *builder, const struct gpu_node *metric,
+                       const struct spool_gpu_tally *tally) {
+    const struct row values = {.name = text_of(builder, metric),
+                               .calls = tally->count,
+                               .total = tally->sum,
+                               .min = tally->min,
+                               .max = tally->max};
+    struct rows *rows = &builder->profile->tables[PROFILE_GPU_METRICS];
+    const char *all = profile_text(builder->profile, GPU_ALL_RANGES);
+    const struct gpu_node *kernel = parent_of(builder, metric);
+    return add_values_under(rows, rows_get(rows, all, KIND_REGION, NO_ROW), &values) &&
+           add_to_sections(builder, metric, add_values_to, &values) &&
+           (!kernel || kind_of(builder, kernel) != KIND_GPU_KERNEL ||
+            add_values_to(builder, kernel, &values));
+}
+
+static bool add_tally(struct builder *builder, const struct spool_record *record) {
+    const struct gpu_node *node = node_of(builder, record);
+    const struct spool_gpu_tally *tally = (const struct spool_gpu_tally *)record;
+    enum name_kind kind = node ? kind_of(builder, node) : KIND_END;
+    if (is_work(kind))
+        return (region_of(builder, node) && !region_of(builder, node)->row) ||
+               add_work(builder, node, tally);
+    if (kind == KIND_METRIC)
+        return add_metric(builder, node, tally);
+    return kind != KIND_COUNTER || add_figures(row_for(builder, PROFILE_GPU_LOSSES, node, NO_ROW),
+                                               &(struct row){.calls = tally->count});
+}
+
+bool gpu_profile_from_spool(struct profile *profile, const struct spool *spool) {
+    struct builder builder = {.profile = profile, .spool = spool};
+    bool sound = list_nodes(&builder) && add_regions(&builder);
+    VECTOR_EACH (record, spool->records)
+        sound = sound && add_tally(&builder, *record);
+    add_children_to_parents(&profile->tables[PROFILE_GPU_NODES]);
+    VECTOR_FREE(builder.nodes);
+    map_free(&builder.texts);
+    map_free(&builder.charged);
+    /* These are the timer's to tell. */
+    rows_free(&profile->tables[PROFILE_MEMORY]);
+    profile->uninstrumented_min_s = profile->uninstrumented_max_s = 0;
+    profile->overhead_s = profile->overhead_share = 0;
+    return sound;
+}
+
+bool gpu_profile_is_alone(const struct profile *profile) {
+    size_t rows[2] = {0};
+    for (enum profile_table table = 0; table < PROFILE_METADATA; table++)
+        rows[profile_table_is_gpu(table)] += profile->tables[table].list.count;
+    return rows[true] && !rows[false];
+}

@@ -1,0 +1,134 @@
+#include "analysis/profile/profile.h"
+
+#include "analysis/spool/name_text.h"
+#include "support/hash.h"
+#include "support/utf8.h"
+
+#include <math.h>
+
+/* The text, or NULL and the free key where it belongs. */
+static const char *look_up(const struct profile *profile, const char *text, uint64_t *key) {
+    for (*key = hash_text(text, 0);; ++*key) {
+        const char *found = (const char *)(uintptr_t)map_get(&profile->text_index, *key);
+        if (!found || strcmp(found, text) == 0)
+            return found;
+    }
+}
+
+const char *profile_find_text(const struct profile *profile, const char *text) {
+    return look_up(profile, text, &(uint64_t){0});
+}
+
+const char *profile_text(struct profile *profile, const char *bytes) {
+    const char *found = profile_find_text(profile, bytes);
+    char *valid = found ? NULL : text_valid_utf8(bytes);
+    uint64_t key = 0;
+    if (!valid || (found = look_up(profile, valid, &key))) {
+        free(valid);
+        return found;
+    }
+    char **owned = VECTOR_PUSH(profile->texts);
+    if (!owned) {
+        free(valid);
+        return NULL;
+    }
+    *owned = valid;
+    return map_put(&profile->text_index, key, (uintptr_t)valid) ? valid : NULL;
+}
+
+const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
+                         struct map *known) {
+    const char *text = (const char *)(uintptr_t)map_get(known, name);
+    if (text)
+        return text;
+    char *shown = text_of_name(spool_name_of(spool, name));
+    text = shown ? profile_text(profile, shown) : NULL;
+    free(shown);
+    return text && map_put(known, name, (uintptr_t)text) ? text : NULL;
+}
+
+/* Laps of different steps share a name, so a flat row takes the step's as well. */
+static const char *flat_name(struct profile *profile, const struct row *node) {
+    if (node->kind != KIND_LAP || node->parent == NO_ROW)
+        return node->name;
+    char *joined = NULL;
+    const struct row *parent = &profile->tables[PROFILE_NODES].list.items[node->parent];
+    if (asprintf(&joined, "%s/%s", parent->name, node->name) < 0)
+        return NULL;
+    const char *name = profile_text(profile, joined);
+    free(joined);
+    return name;
+}
+
+static bool add_to_flat(struct row *flat, const struct row *node, bool is_nested) {
+    struct row figures = *node;
+    if (is_nested) {
+        figures.nested = figures.calls;
+        figures.total = figures.min = figures.max = 0;
+    }
+    row_add_figures(flat, &figures);
+    VECTOR_EACH (part, node->threads)
+        if (!row_add_thread(
+                flat, (struct thread_part){part->thread, part->calls, is_nested ? 0 : part->total}))
+            return false;
+    return true;
+}
+
+bool profile_flatten(struct profile *profile) {
+    const struct rows *nodes = &profile->tables[PROFILE_NODES];
+    struct rows *flats = &profile->tables[PROFILE_FLAT];
+    struct place *places = rows_in_tree_order(nodes);
+    /* For each flat row, the place where its latest outermost node's subtree ends. */
+    uint32_t *ends = calloc(nodes->list.count + 1, sizeof *ends);
+    bool sound = places && ends;
+    for (uint32_t at = 0; sound && at < nodes->list.count; at++) {
+        const struct row *node = &nodes->list.items[places[at].row];
+        struct row *flat = rows_get(flats, flat_name(profile, node), node->kind, NO_ROW);
+        uint32_t *end = flat ? &ends[flat - flats->list.items] : NULL;
+        sound = flat && add_to_flat(flat, node, at < *end);
+        if (sound && at >= *end)
+            *end = at + places[at].size;
+    }
+    VECTOR_EACH (flat, flats->list)
+        row_join_threads(flat);
+    free(ends);
+    free(places);
+    return sound;
+}
+
+bool profile_query(const struct profile *profile, const char *name, lapse_figures *figures) {
+    char *valid = text_valid_utf8(name);
+    const char *text = valid ? profile_find_text(profile, valid) : NULL;
+    free(valid);
+    const struct row *row =
+        rows_find(&profile->tables[PROFILE_SECTIONS], text, KIND_SECTION, NO_ROW);
+    if (!row || !row->calls)
+        return false;
+    lapse_figures found = {
+        .size = figures->size,
+        .calls = row->calls,
+        .unfinished = row->unfinished,
+        .total_s = row->total,
+        .mean_s = row_mean(row),
+        .min_s = row->min,
+        .max_s = row->max,
+        .median_s = fmax(row_quantile(row, 0.5), 0),
+        .p99_s = fmax(row_quantile(row, 0.99), 0),
+    };
+    memcpy(figures, &found, figures->size < sizeof found ? figures->size : sizeof found);
+    return true;
+}
+
+void profile_free(struct profile *profile) {
+    for (size_t table = 0; table < PROFILE_TABLES; table++)
+        rows_free(&profile->tables[table]);
+    VECTOR_EACH (thread, profile->threads)
+        VECTOR_FREE(thread->open);
+    VECTOR_EACH (text, profile->texts)
+        free(*text);
+    VECTOR_FREE(profile->threads);
+    VECTOR_FREE(profile->processes);
+    VECTOR_FREE(profile->texts);
+    map_free(&profile->text_index);
+    *profile = (struct profile){0};
+}

@@ -1,0 +1,88 @@
+/* Where the time of one process, or of a whole run, went. docs/profile-format.md has its JSON.
+ * Nothing here recurses, and a failed allocation is an error return, so it may run in a program. */
+#ifndef LAPSE_ANALYSIS_PROFILE_PROFILE_H
+#define LAPSE_ANALYSIS_PROFILE_PROFILE_H
+
+#include "analysis/profile/rows.h"
+#include "analysis/spool/process_json.h"
+
+#include <lapse/types.h>
+
+enum profile_table {
+    PROFILE_SECTIONS,
+    PROFILE_NODES,
+    PROFILE_FLAT, /* the nodes by name, wherever they were called */
+    PROFILE_ADDED_TIMES,
+    PROFILE_MEMORY, /* spaces, and under each the labels that were live at its peak */
+    PROFILE_COUNTERS,
+    PROFILE_MARKS,
+    PROFILE_GPU_SECTIONS, /* GPU work, by where it was launched */
+    PROFILE_GPU_NODES,
+    PROFILE_GPU_KERNELS, /* and copies; `nested` counts those without a time */
+    PROFILE_GPU_METRICS, /* sections and kernels, and under each its hardware counters */
+    PROFILE_GPU_LOSSES,
+    PROFILE_METADATA,
+    PROFILE_TABLES
+};
+
+static inline bool profile_table_is_gpu(enum profile_table table) {
+    return table >= PROFILE_GPU_SECTIONS && table <= PROFILE_GPU_LOSSES;
+}
+
+struct open_span {
+    const char *name;
+    enum name_kind kind;
+    double age_s;
+    bool has_iteration;
+    int64_t iteration; /* a lap's */
+};
+
+struct profile_thread {
+    const char *name;
+    int32_t id; /* in its process's spool */
+    int32_t tid, pid, rank;
+    VECTOR(struct open_span) open; /* regions outermost first, then sections */
+};
+
+/* All zero is empty. Figures are summed over threads and processes. */
+struct profile {
+    VECTOR(struct process) processes; /* by rank; at least one, once it is read */
+    /* Once ranks are merged, only those with something open. */
+    VECTOR(struct profile_thread) threads;
+    struct rows tables[PROFILE_TABLES];
+    bool complete;             /* every process finished, and nothing is missing */
+    int32_t rank_count;        /* above 1, the rows' `ranks` hold */
+    const char *missing_ranks; /* such as "2-5,9", or NULL */
+    double wall_s;             /* the longest rank's, from its first start to its last end */
+    int64_t end_unix_ns;       /* that end, while the processes of one rank are merged */
+    double summed_wall_s;      /* what shares are shares of */
+    /* Outside every region and section on a process's busiest thread. The timer does not know how
+     * sections overlap, so with them this has two bounds. */
+    double uninstrumented_min_s, uninstrumented_max_s;
+    double overhead_s;
+    double overhead_share; /* of wall time, on a mean process's thread with the most calls */
+    VECTOR(char *) texts;
+    struct map text_index;
+};
+
+/* These say what is wrong, naming the file, and return false with `profile` empty. */
+bool profile_from_spool(struct profile *profile, const struct spool *spool);
+bool profile_read_json(struct profile *profile, const char *path);
+/* `text` has a NUL after its `size` bytes. `path` is for messages. */
+bool profile_parse_json(struct profile *profile, const char *text, size_t size, const char *path);
+void profile_free(struct profile *profile);
+
+/* False if no section of this name has been called. */
+bool profile_query(const struct profile *profile, const char *name, lapse_figures *figures);
+
+/* The profile's own copy of a text, as valid UTF-8. NULL without memory. */
+const char *profile_text(struct profile *profile, const char *bytes);
+/* The same for a spool's name, as outputs show it. `known` remembers them by id. */
+const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
+                         struct map *known);
+/* That copy of a valid text, or NULL if the profile has none. */
+const char *profile_find_text(const struct profile *profile, const char *text);
+/* Makes the flat table of one process from its nodes. False without memory. */
+bool profile_flatten(struct profile *profile);
+
+#endif

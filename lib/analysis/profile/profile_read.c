@@ -1,0 +1,313 @@
+/* Reads a profile's JSON, whatever its layout and the order of its keys. */
+#include "analysis/profile/json_walk.h"
+#include "analysis/profile/profile_schema.h"
+#include "analysis/spool/name_text.h"
+#include "support/display.h"
+#include "support/message.h"
+
+#include <math.h>
+#include <string.h>
+
+struct reader {
+    struct profile *profile;
+    bool is_profile;
+    double version;
+    /* The first thing wrong. The walk goes on, as a foreign or newer file is to be named as such.
+     */
+    const char *bad_key;
+    char bad_member[32];
+    const char *row_name; /* of the row being read, or the bad one */
+    /* Rows that share a name are merged, so a place in the file is not one in the table. */
+    VECTOR(uint32_t) rows_by_place[PROFILE_TABLES];
+};
+
+/* The functions below return the key of what is wrong, this, or NULL. */
+static const char no_memory[] = "";
+
+static const cJSON *member(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+static bool is_within(const cJSON *item, double least, double most) {
+    return item && cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most;
+}
+
+static const char *read_text(struct profile *profile, const cJSON *object, const char *key,
+                             const char **text) {
+    const char *found = cJSON_GetStringValue(member(object, key));
+    if (!found)
+        return key;
+    *text = profile_text(profile, found);
+    return *text ? NULL : no_memory;
+}
+
+/* A kind that a later Lapse adds leaves `kind` as it is. */
+static void read_kind(const cJSON *object, enum name_kind *kind) {
+    const char *word = cJSON_GetStringValue(member(object, "kind"));
+    for (enum name_kind known = KIND_REGION; word && known < KIND_END; known++) {
+        if (strcmp(word, text_of_kind(known)) == 0) {
+            *kind = known;
+            return;
+        }
+    }
+}
+
+/* In place of strtoull, for speed: bins are most of a profile's numbers. */
+static uint64_t take_digits(const char **at) {
+    uint64_t number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number * 10 + (uint64_t)(**at - '0');
+    return number;
+}
+
+static const char *read_bins(struct row *row, const cJSON *bins) {
+    if (!cJSON_IsString(bins))
+        return "bins";
+    for (const char *at = bins->valuestring; *at; at += *at == ' ') {
+        uint64_t nanoseconds = take_digits(&at);
+        if (*at++ != ':')
+            return "bins";
+        if (!row_add_bin(row, (double)nanoseconds, take_digits(&at)))
+            return no_memory;
+    }
+    return NULL;
+}
+
+/* [number, number, number], each within its bounds. */
+static bool read_triple(const cJSON *array, const double bounds[3][2], double numbers[3]) {
+    const cJSON *item = cJSON_IsArray(array) ? array->child : NULL;
+    for (size_t at = 0; at < 3; at++, item = item->next) {
+        if (!is_within(item, bounds[at][0], bounds[at][1]))
+            return false;
+        numbers[at] = item->valuedouble;
+    }
+    return true;
+}
+
+static const char *read_thread_parts(struct row *row, const cJSON *parts) {
+    static const double bounds[3][2] = {{0, INT32_MAX}, {0, 0x1.1p64}, {0, 1e30}};
+    for (const cJSON *part = parts->child; part; part = part->next) {
+        double numbers[3];
+        if (!read_triple(part, bounds, numbers))
+            return "threads";
+        uint64_t calls = numbers[1] < 0x1p64 ? (uint64_t)numbers[1] : UINT64_MAX;
+        if (!row_add_thread(row, (struct thread_part){(uint32_t)numbers[0], calls, numbers[2]}))
+            return no_memory;
+    }
+    return NULL;
+}
+
+static int64_t iteration_of(double number) {
+    return fabs(number) < 0x1p63 ? (int64_t)number : number < 0 ? INT64_MIN : INT64_MAX;
+}
+
+static bool read_lap_list(const cJSON *array, struct lap_list *list) {
+    static const double bounds[3][2] = {{-1e19, 1e19}, {0, 1e30}, {0, INT32_MAX}};
+    for (const cJSON *lap = array ? array->child : NULL; lap; lap = lap->next) {
+        double numbers[3];
+        if (list->count == LAPS_AT_EACH_END || !read_triple(lap, bounds, numbers))
+            return false;
+        list->items[list->count++] =
+            (struct lap){iteration_of(numbers[0]), numbers[1], (int32_t)numbers[2]};
+    }
+    return true;
+}
+
+static const char *read_laps(struct row *row, const cJSON *object) {
+    static const struct json_field fields[] = {
+        JSON_FIELD("count", COUNT, NEEDED, struct laps, count), {0}};
+    struct laps laps = {0};
+    if (json_get_fields(object, fields, &laps) ||
+        !read_lap_list(member(object, "first"), &laps.first) ||
+        !read_lap_list(member(object, "last"), &laps.last) ||
+        !read_lap_list(member(object, "slowest"), &laps.slowest))
+        return "laps";
+    return row_add_laps(row, &laps) ? NULL : no_memory;
+}
+
+static const char *read_detail(const struct table_schema *schema, struct row *row,
+                               const struct row *figures, const cJSON *item) {
+    const char *key = item->string;
+    if (strcmp(key, "thread") == 0) {
+        if (!is_within(item, 0, INT32_MAX))
+            return "thread";
+        struct thread_part part = {(uint32_t)item->valueint, figures->calls, figures->total};
+        return row_add_thread(row, part) ? NULL : no_memory;
+    }
+    if (strcmp(key, "bins") == 0)
+        return read_bins(row, item);
+    if (!item->child)
+        return NULL;
+    if (strcmp(key, "threads") == 0)
+        return read_thread_parts(row, item);
+    if (strcmp(key, "laps") == 0)
+        return read_laps(row, item);
+    if (strcmp(key, "ranks") == 0 && schema->ranks)
+        return json_get_fields(item, schema->ranks, &row->ranks);
+    return NULL;
+}
+
+static const char *read_row(struct reader *reader, enum profile_table table, const cJSON *object) {
+    const struct table_schema *schema = &table_schemas[table];
+    struct rows *rows = &reader->profile->tables[table];
+    __typeof__(*reader->rows_by_place) *places = &reader->rows_by_place[table];
+    struct row figures = {.kind = schema->kind, .parent = NO_ROW, .min = NAN, .max = NAN};
+    const char *bad = read_text(reader->profile, object, "name", &figures.name);
+    reader->row_name = figures.name;
+    if (!bad && table == PROFILE_METADATA)
+        bad = read_text(reader->profile, object, "value", &figures.value);
+    if (bad || (bad = json_get_fields(object, schema->fields, &figures)))
+        return bad;
+    if (schema->has_kinds)
+        read_kind(object, &figures.kind);
+    const cJSON *parent = schema->has_parents ? member(object, "parent") : NULL;
+    if (parent && !cJSON_IsNull(parent)) {
+        if (!is_within(parent, 0, (double)places->count - 1))
+            return "parent";
+        figures.parent = places->items[parent->valueint];
+    }
+    struct row *row = rows_get(rows, figures.name, figures.kind, figures.parent);
+    uint32_t *place = row ? VECTOR_PUSH(*places) : NULL;
+    if (!place)
+        return no_memory;
+    *place = (uint32_t)(row - rows->list.items);
+    row_add_figures(row, &figures);
+    row->value = figures.value;
+    row->differs = figures.differs;
+    for (const cJSON *item = object->child; item && !bad; item = item->next)
+        bad = read_detail(schema, row, &figures, item);
+    return bad;
+}
+
+static const char *read_thread(struct profile *profile, const cJSON *object) {
+    struct profile_thread *thread = VECTOR_PUSH(profile->threads);
+    const char *bad = thread ? read_text(profile, object, "name", &thread->name) : no_memory;
+    if (bad || (bad = json_get_fields(object, thread_fields, thread)))
+        return bad;
+    const cJSON *open = member(object, "open");
+    for (const cJSON *item = open ? open->child : NULL; item; item = item->next) {
+        struct open_span *span = VECTOR_PUSH(thread->open);
+        bad = span ? read_text(profile, item, "name", &span->name) : no_memory;
+        if (bad || (bad = json_get_fields(item, span_fields, span)))
+            return bad;
+        span->kind = KIND_REGION;
+        read_kind(item, &span->kind);
+        const cJSON *iteration = member(item, "iteration");
+        span->has_iteration = is_within(iteration, -1e19, 1e19);
+        span->iteration = span->has_iteration ? iteration_of(iteration->valuedouble) : 0;
+    }
+    return NULL;
+}
+
+static const char *read_member(struct reader *reader, const char *key, const cJSON *value,
+                               bool is_element) {
+    struct profile *profile = reader->profile;
+    for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
+        if (strcmp(key, table_schemas[table].key) == 0)
+            return is_element ? read_row(reader, table, value) : table_schemas[table].key;
+    if (strcmp(key, "threads") == 0)
+        return read_thread(profile, value);
+    if (strcmp(key, "process") == 0 || strcmp(key, "processes") == 0) {
+        struct process *process = VECTOR_PUSH(profile->processes);
+        return !process ? no_memory : process_from_json(process, value) ? NULL : "process";
+    }
+    if (strcmp(key, "missing_ranks") == 0 && cJSON_IsString(value))
+        return (profile->missing_ranks = profile_text(profile, value->valuestring)) ? NULL
+                                                                                    : no_memory;
+    for (const struct json_field *field = profile_fields; field->key; field++)
+        if (strcmp(key, field->key) == 0)
+            return json_get_field(value, field, profile) ? NULL : field->key;
+    return NULL;
+}
+
+static bool visit(void *context, const char *key, const cJSON *value, bool is_element) {
+    struct reader *reader = context;
+    if (strcmp(key, "format") == 0) {
+        reader->is_profile = cJSON_IsString(value) && !strcmp(value->valuestring, PROFILE_FORMAT);
+    } else if (strcmp(key, "version") == 0) {
+        reader->version = is_within(value, 1, INFINITY) ? value->valuedouble : 0;
+    } else if (!reader->bad_key) {
+        reader->row_name = NULL;
+        reader->bad_key = read_member(reader, key, value, is_element);
+        if (reader->bad_key)
+            snprintf(reader->bad_member, sizeof reader->bad_member, "%s", key);
+    }
+    return reader->bad_key != no_memory;
+}
+
+/* Fills in what a file may leave out, and checks what points from one part of it to another. */
+static const char *settle(struct profile *profile) {
+    if (!profile->processes.count) {
+        struct process *process = VECTOR_PUSH(profile->processes);
+        if (!process)
+            return no_memory;
+        process->complete = profile->complete;
+        process->wall_s = profile->wall_s;
+    }
+    VECTOR_EACH (process, profile->processes)
+        profile->rank_count += process == profile->processes.items ||
+                               process->identity.rank != process[-1].identity.rank;
+    profile->summed_wall_s = fmax(profile->summed_wall_s, profile->wall_s);
+    for (size_t table = 0; table < PROFILE_TABLES; table++) {
+        VECTOR_EACH (row, profile->tables[table].list) {
+            row_join_threads(row);
+            VECTOR_EACH (part, row->threads)
+                if (part->thread >= profile->threads.count)
+                    return "thread";
+        }
+    }
+    if (profile->rank_count > 1)
+        return NULL;
+    rows_free(&profile->tables[PROFILE_FLAT]);
+    return profile_flatten(profile) ? NULL : no_memory;
+}
+
+bool profile_parse_json(struct profile *profile, const char *text, size_t size, const char *path) {
+    *profile = (struct profile){.complete = true};
+    struct reader reader = {.profile = profile};
+    bool is_whole = json_walk(text, size, visit, &reader);
+    for (size_t table = 0; table < PROFILE_TABLES; table++)
+        VECTOR_FREE(reader.rows_by_place[table]);
+    if (is_whole && !reader.bad_key && (reader.bad_key = settle(profile))) {
+        snprintf(reader.bad_member, sizeof reader.bad_member, "threads");
+        reader.row_name = NULL;
+    }
+    if (reader.bad_key == no_memory)
+        message("not enough memory to read %s. Read it where there is more", path);
+    else if (!size)
+        message("%s is empty, so it holds no profile", path);
+    else if (!reader.is_profile)
+        message("%s is not a Lapse profile: it is not JSON with \"format\": \"%s\"", path,
+                PROFILE_FORMAT);
+    else if (reader.version > PROFILE_VERSION)
+        message("%s is a profile of version %g, and this Lapse reads up to %d. Use a newer Lapse",
+                path, reader.version, PROFILE_VERSION);
+    else if (!is_whole)
+        message("%s is cut short or damaged: it is not valid JSON", path);
+    else if (reader.version < 1)
+        message("%s is damaged: it has no valid \"version\"", path);
+    else if (reader.bad_key && strcmp(reader.bad_key, reader.bad_member) == 0)
+        message("%s is damaged: its \"%s\" is not valid", path, reader.bad_key);
+    else if (reader.bad_key && reader.row_name)
+        message("%s is damaged: \"%s\" is missing or not valid in its \"%s\", in the row \"%s\"%s",
+                path, reader.bad_key, reader.bad_member, display_label(reader.row_name, 60).text,
+                strcmp(reader.bad_key, "parent") == 0
+                    ? ". A parent must be the index of an earlier row"
+                    : "");
+    else if (reader.bad_key)
+        message("%s is damaged: \"%s\" is missing or not valid in its \"%s\"", path, reader.bad_key,
+                reader.bad_member);
+    else
+        return true;
+    profile_free(profile);
+    return false;
+}
+
+bool profile_read_json(struct profile *profile, const char *path) {
+    *profile = (struct profile){0};
+    size_t size = 0;
+    char *text = json_load(path, SIZE_MAX - 1, &size);
+    bool read = text && profile_parse_json(profile, text, size, path);
+    free(text);
+    return read;
+}

@@ -1,0 +1,80 @@
+#include "analysis/profile/profile_totals.h"
+
+#include <math.h>
+
+struct thread_totals {
+    double calls, in_regions, in_sections, in_longest_section;
+};
+
+static void find_self_times(struct rows *nodes) {
+    VECTOR_EACH (node, nodes->list) {
+        node->self = node->total;
+        if (node->parent != NO_ROW) {
+            struct row *parent = &nodes->list.items[node->parent];
+            parent->self = fmax(parent->self - node->total, 0);
+        }
+    }
+}
+
+static void add_to_threads(struct thread_totals *threads, struct rows *rows) {
+    VECTOR_EACH (row, rows->list) {
+        row_join_threads(row);
+        VECTOR_EACH (part, row->threads) {
+            struct thread_totals *thread = &threads[part->thread];
+            thread->calls += (double)part->calls;
+            if (row->kind == KIND_SECTION) {
+                thread->in_sections += part->total;
+                thread->in_longest_section = fmax(thread->in_longest_section, part->total);
+            } else if (row->parent == NO_ROW) {
+                thread->in_regions += part->total;
+            }
+        }
+    }
+}
+
+static void add_efforts(struct thread_totals *threads, const struct spool *spool,
+                        const struct map *thread_numbers) {
+    VECTOR_EACH (record, spool->records) {
+        const struct spool_effort *effort = (const struct spool_effort *)*record;
+        if ((*record)->type != RECORD_EFFORT || effort->epoch != (uint32_t)spool->header.epoch)
+            continue;
+        uint64_t number = map_get(thread_numbers, effort->thread);
+        if (number)
+            threads[number - 1].calls += (double)effort->parts / EFFORT_PER_PAIR;
+    }
+}
+
+bool profile_find_totals(struct profile *profile, const struct spool *spool,
+                         const struct map *thread_numbers) {
+    struct thread_totals *threads = calloc(profile->threads.count + 1, sizeof *threads);
+    if (!threads)
+        return false;
+    find_self_times(&profile->tables[PROFILE_NODES]);
+    add_to_threads(threads, &profile->tables[PROFILE_NODES]);
+    add_to_threads(threads, &profile->tables[PROFILE_SECTIONS]);
+    add_efforts(threads, spool, thread_numbers);
+    double calls = 0;
+    double most_calls = 0;
+    double least_covered = 0;
+    double most_covered = 0;
+    for (const struct thread_totals *thread = threads; thread < threads + profile->threads.count;
+         thread++) {
+        calls += thread->calls;
+        most_calls = fmax(most_calls, thread->calls);
+        least_covered = fmax(least_covered, fmax(thread->in_regions, thread->in_longest_section));
+        most_covered = fmax(most_covered, thread->in_regions + thread->in_sections);
+    }
+    free(threads);
+
+    const struct process *process = profile->processes.items;
+    double pair_s = spool->header.pair_ticks * spool_seconds(spool, 1);
+    profile->complete = process->complete && !process->damaged && !process->stalled;
+    profile->wall_s = profile->summed_wall_s = process->wall_s;
+    profile->uninstrumented_min_s = fmax(process->wall_s - most_covered, 0);
+    profile->uninstrumented_max_s = fmax(process->wall_s - least_covered, 0);
+    profile->overhead_s = calls * pair_s + spool_seconds(spool, spool->header.slow_ticks);
+    if (calls > 0 && process->wall_s > 0)
+        profile->overhead_share =
+            fmin(profile->overhead_s * most_calls / calls / process->wall_s, 1);
+    return true;
+}

@@ -1,0 +1,233 @@
+#include "analysis/profile/rows.h"
+
+#include "support/hash.h"
+
+#include <math.h>
+
+/* The row's number from 1, or 0 and the free key where it belongs. */
+static uint64_t look_up(const struct rows *rows, const char *name, enum name_kind kind,
+                        uint32_t parent, uint64_t *key) {
+    for (*key = hash_word((uintptr_t)name) + map_pair(parent, kind);; ++*key) {
+        uint64_t number = map_get(&rows->index, *key);
+        const struct row *row = number ? &rows->list.items[number - 1] : NULL;
+        if (!row || (row->name == name && row->kind == kind && row->parent == parent))
+            return number;
+    }
+}
+
+const struct row *rows_find(const struct rows *rows, const char *name, enum name_kind kind,
+                            uint32_t parent) {
+    uint64_t number = look_up(rows, name, kind, parent, &(uint64_t){0});
+    return number ? &rows->list.items[number - 1] : NULL;
+}
+
+struct row *rows_get(struct rows *rows, const char *name, enum name_kind kind, uint32_t parent) {
+    uint64_t key = 0;
+    uint64_t number = look_up(rows, name, kind, parent, &key);
+    if (number)
+        return &rows->list.items[number - 1];
+    struct row *row = name ? VECTOR_PUSH(rows->list) : NULL;
+    if (!row || !map_put(&rows->index, key, rows->list.count))
+        return NULL;
+    *row = (struct row){.name = name, .kind = kind, .parent = parent};
+    return row;
+}
+
+static int by_total(const void *left, const void *right, void *items) {
+    uint32_t a = ((const struct place *)left)->row;
+    uint32_t b = ((const struct place *)right)->row;
+    const struct row *rows = items;
+    /* An added time can be NaN, which would leave no order. */
+    double first = fmax(rows[a].total, -INFINITY);
+    double second = fmax(rows[b].total, -INFINITY);
+    return first > second ? -1 : first < second ? 1 : a < b ? -1 : a > b;
+}
+
+/* Positions follow from subtree sizes, so a tree of any depth needs no stack. */
+struct place *rows_in_tree_order(const struct rows *rows) {
+    uint32_t count = (uint32_t)rows->list.count;
+    struct row *items = rows->list.items;
+    struct place *places = calloc(count + 1, sizeof *places);
+    struct {
+        uint32_t below, depth, position, filled;
+    } *work = calloc(count + 1, sizeof *work);
+    if (!places || !work) {
+        free(places);
+        free(work);
+        return NULL;
+    }
+    for (uint32_t row = count; row-- > 0;) {
+        places[row].row = row;
+        if (items[row].parent != NO_ROW)
+            work[items[row].parent].below += work[row].below + 1;
+    }
+    qsort_r(places, count, sizeof *places, by_total, items);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = places[i].row;
+        uint32_t *filled = &work[items[row].parent == NO_ROW ? count : items[row].parent].filled;
+        work[row].position = *filled;
+        *filled += work[row].below + 1;
+    }
+    for (uint32_t row = 0; row < count; row++) {
+        if (items[row].parent != NO_ROW) {
+            work[row].position += work[items[row].parent].position + 1;
+            work[row].depth = work[items[row].parent].depth + 1;
+        }
+        places[work[row].position] = (struct place){row, work[row].depth, work[row].below + 1};
+    }
+    free(work);
+    return places;
+}
+
+void rows_free(struct rows *rows) {
+    VECTOR_EACH (row, rows->list) {
+        VECTOR_FREE(row->threads);
+        VECTOR_FREE(row->bins);
+        free(row->laps);
+    }
+    VECTOR_FREE(rows->list);
+    map_free(&rows->index);
+}
+
+uint64_t row_intervals(const struct row *row) {
+    return row->calls > row->nested ? row->calls - row->nested : 0;
+}
+
+double row_mean(const struct row *row) {
+    return row_intervals(row) ? row->total / (double)row_intervals(row) : 0;
+}
+
+void row_add_figures(struct row *into, const struct row *from) {
+    if (!row_intervals(into)) {
+        into->min = from->min;
+        into->max = from->max;
+        into->last = from->last;
+    } else if (row_intervals(from)) {
+        into->min = fmin(into->min, from->min);
+        into->max = fmax(into->max, from->max);
+    }
+    into->calls += from->calls;
+    into->nested += from->nested;
+    into->unfinished += from->unfinished;
+    into->unmatched += from->unmatched;
+    into->cross_thread += from->cross_thread;
+    into->bytes += from->bytes;
+    into->total += from->total;
+    into->self += from->self;
+    into->copies += from->copies;
+    into->copy_total += from->copy_total;
+}
+
+/* Six significant bits. Ranks with different clocks then share bins, at an error of 1.6% on top of
+ * the 5.9% of the spool's buckets. Rounding a second time changes nothing. */
+static uint64_t bin_length(double nanoseconds) {
+    uint64_t whole = nanoseconds < 0x1p62 ? (uint64_t)(nanoseconds + 0.5) : UINT64_C(1) << 62;
+    int shift = 58 - __builtin_clzll(whole | 32);
+    return shift ? (whole + (UINT64_C(1) << (shift - 1))) >> shift << shift : whole;
+}
+
+/* Where a bin of this length is, or belongs. Bins mostly come in rising order. */
+static size_t place_of_bin(const struct row *row, uint64_t length) {
+    size_t end = row->bins.count;
+    if (!end || row->bins.items[end - 1].nanoseconds < length)
+        return end;
+    size_t at = 0;
+    /* Written so that it compiles to no branch on the comparison. */
+    for (size_t span = end; span > 1; span -= span / 2)
+        at += row->bins.items[at + span / 2 - 1].nanoseconds < length ? span / 2 : 0;
+    return at;
+}
+
+bool row_add_bin(struct row *row, double nanoseconds, uint64_t count) {
+    uint64_t length = bin_length(nanoseconds);
+    size_t at = place_of_bin(row, length);
+    if (at == row->bins.count || row->bins.items[at].nanoseconds != length) {
+        if (!VECTOR_EXTEND(row->bins, row->bins.count + 1))
+            return false;
+        struct bin *bin = &row->bins.items[at];
+        memmove(bin + 1, bin, (row->bins.count - 1 - at) * sizeof *bin);
+        *bin = (struct bin){length, 0};
+    }
+    row->bins.items[at].count += count;
+    return true;
+}
+
+double row_quantile(const struct row *row, double fraction) {
+    double all = 0;
+    VECTOR_EACH (bin, row->bins)
+        all += (double)bin->count;
+    double seen = 0;
+    VECTOR_EACH (bin, row->bins) {
+        seen += (double)bin->count;
+        if (seen >= fraction * all)
+            return fmax(row->min, fmin(row->max, (double)bin->nanoseconds * 1e-9));
+    }
+    return NAN;
+}
+
+static void add_if_slow(struct lap_list *slowest, struct lap lap) {
+    size_t at = slowest->count;
+    for (; at && slowest->items[at - 1].seconds < lap.seconds; at--)
+        slowest->items[at] = slowest->items[at - 1];
+    slowest->items[at] = lap;
+    slowest->count += slowest->count < LAPS_SLOWEST;
+}
+
+bool row_add_laps(struct row *row, const struct laps *laps) {
+    if (!row->laps && !(row->laps = calloc(1, sizeof *row->laps)))
+        return false;
+    if (laps->count > row->laps->count)
+        *row->laps = (struct laps){laps->count, laps->first, laps->last, row->laps->slowest};
+    for (size_t i = 0; i < laps->slowest.count; i++)
+        add_if_slow(&row->laps->slowest, laps->slowest.items[i]);
+    return true;
+}
+
+bool row_add_thread(struct row *row, struct thread_part part) {
+    struct thread_part *added = VECTOR_PUSH(row->threads);
+    if (added)
+        *added = part;
+    return added;
+}
+
+static int by_thread(const void *left, const void *right) {
+    const struct thread_part *a = left;
+    const struct thread_part *b = right;
+    return a->thread < b->thread ? -1 : a->thread > b->thread;
+}
+
+void row_join_threads(struct row *row) {
+    if (row->threads.count < 2)
+        return;
+    struct thread_part *parts = row->threads.items;
+    qsort(parts, row->threads.count, sizeof *parts, by_thread);
+    struct thread_part *kept = parts;
+    for (const struct thread_part *part = parts + 1; part < parts + row->threads.count; part++) {
+        if (part->thread == kept->thread) {
+            kept->calls += part->calls;
+            kept->total += part->total;
+        } else {
+            *++kept = *part;
+        }
+    }
+    row->threads.count = (size_t)(kept - parts) + 1;
+}
+
+void spread_add(struct spread *spread, int32_t at, double amount) {
+    if (!spread->count || amount < spread->min) {
+        spread->min = amount;
+        spread->min_at = at;
+    }
+    if (!spread->count || amount > spread->max) {
+        spread->max = amount;
+        spread->max_at = at;
+    }
+    spread->count++;
+}
+
+struct spread row_thread_spread(const struct row *row) {
+    struct spread spread = {0};
+    VECTOR_EACH (part, row->threads)
+        spread_add(&spread, (int32_t)part->thread, part->total);
+    return spread;
+}

@@ -1,0 +1,61 @@
+/* Finds the files of one run, and which process each belongs to, from their first bytes. */
+#ifndef LAPSE_ANALYSIS_RUN_RUN_FILES_H
+#define LAPSE_ANALYSIS_RUN_RUN_FILES_H
+
+#include "analysis/spool/process_json.h"
+
+enum run_file {
+    FILE_TIMER_SPOOL,
+    FILE_PROFILE,
+    FILE_TRACE_SPOOL,
+    FILE_TRACE,
+    FILE_GPU_SPOOL,
+    FILE_GPU_PROFILE,
+    FILE_GPU_TRACE,
+    FILE_KINDS
+};
+
+/* A kill can leave both a spool and its result. They hold the same, so read only one. */
+struct run_process {
+    /* As one of its files begins: a spool gives no wall_s or liveness here, and an end only if the
+     * process was replaced. Its identity is empty for a profile of a whole run, which is a run to
+     * itself. */
+    struct process process;
+    char *paths[FILE_KINDS]; /* NULL where there is no such file */
+};
+
+struct run {
+    const char *path;                     /* as given; borrowed */
+    VECTOR(struct run_process) processes; /* by rank; at least one */
+    bool is_folder;
+    bool is_whole;     /* a folder with no rank picked: a rank that is not here is missing */
+    size_t unreadable; /* files that a message has named, of this run or another */
+};
+
+enum run_preference {
+    RUN_NEWEST,
+    RUN_NEWEST_ALIVE /* or the newest, if none is */
+};
+
+/* `path` is a file, a pipe, or a folder. Of a folder's runs this takes the one whose id is or
+ * starts with `id`; or, if that is NULL, the preferred one, saying so. These say what is wrong and
+ * return false. */
+bool run_find(struct run *run, const char *path, const char *id, enum run_preference preference);
+bool run_keep_rank(struct run *run, int32_t rank);
+/* Prints a line for each run, newest first. */
+bool run_list(const char *path, FILE *out);
+void run_free(struct run *run);
+
+/* For a file that was named by itself: adds its process's FILE_PROFILE or FILE_TRACE, or the spool
+ * of that, if it has none and one lies beside it. */
+void run_add_siblings(struct run *run, enum run_file result);
+bool run_has(const struct run *run, enum run_file kind);
+/* spool_open, for a spool of the process `listed`. The pid of one that called exec lives on, but
+ * its recording ended with the next one's start. */
+bool run_open_spool(struct spool *spool, const char *path, const struct process *listed);
+/* For a spool that was listed and is gone, as its process has since finished: the path of its
+ * result, given ".profile.json" or ".trace.json". The caller frees it. NULL if the spool is there.
+ */
+char *run_file_successor(const char *spool_path, const char *result_ending);
+
+#endif

@@ -1,0 +1,15 @@
+/* Tells what a file is and whose it is, reading as little of it as will do. */
+#ifndef LAPSE_ANALYSIS_RUN_RUN_PEEK_H
+#define LAPSE_ANALYSIS_RUN_RUN_PEEK_H
+
+#include "analysis/run/run_files.h"
+
+/* Says what is wrong, naming the file, and returns false. */
+bool run_peek(const char *path, enum run_file *kind, struct process *process);
+bool path_ends_with(const char *path, const char *ending);
+
+/* A path at which this file can be read several times: a pipe is drained into memory, which lasts
+ * as long as the process. The caller frees the path. NULL without memory. */
+char *run_peek_keep(const char *path);
+
+#endif

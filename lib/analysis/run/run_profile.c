@@ -1,0 +1,157 @@
+#include "analysis/run/run_profile.h"
+
+#include "analysis/profile/profile_merge.h"
+#include "support/message.h"
+#include "support/number_set.h"
+
+struct progress {
+    struct run_reading reading;
+    struct profile *whole;
+    struct profile first; /* the first rank, kept as it is in case it is the only one */
+    struct profile rank;  /* the one being read */
+};
+
+static bool read_spool(struct profile *profile, const char *path, const struct process *listed) {
+    char *successor = run_file_successor(path, ".profile.json");
+    if (successor) {
+        bool read = profile_read_json(profile, successor);
+        free(successor);
+        return read;
+    }
+    struct spool spool;
+    bool read = run_open_spool(&spool, path, listed) && profile_from_spool(profile, &spool);
+    if (read)
+        profile->processes.items->replaced = listed->replaced;
+    spool_close(&spool);
+    return read;
+}
+
+static bool read_either(struct profile *profile, const char *result, const char *spool,
+                        const struct process *listed) {
+    return (result && profile_read_json(profile, result)) ||
+           (spool && read_spool(profile, spool, listed));
+}
+
+static void move(struct profile *to, struct profile *from) {
+    *to = *from;
+    *from = (struct profile){0};
+}
+
+static bool has_gpu_figures(const struct run_process *process) {
+    return process->paths[FILE_GPU_PROFILE] || process->paths[FILE_GPU_SPOOL];
+}
+
+bool run_read_process(struct profile *profile, const struct run_process *process) {
+    char *const *paths = process->paths;
+    bool has_timer =
+        read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL], &process->process);
+    struct profile gpu;
+    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL], &process->process)) {
+        if (has_timer && has_gpu_figures(process))
+            profile->complete = false;
+        return has_timer;
+    }
+    if (!has_timer) {
+        move(profile, &gpu);
+        profile->complete &= !paths[FILE_PROFILE] && !paths[FILE_TIMER_SPOOL];
+        return true;
+    }
+    bool joined = profile_add_gpu(profile, &gpu);
+    profile_free(&gpu);
+    if (!joined) {
+        message("not enough memory to add GPU figures to a profile. Read it where there is more");
+        profile_free(profile);
+    }
+    return joined;
+}
+
+static bool end_rank(struct progress *progress) {
+    if (!progress->rank.processes.count)
+        return true;
+    if (progress->reading.see_rank)
+        progress->reading.see_rank(progress->reading.context, &progress->rank);
+    if (!progress->whole->processes.count && !progress->first.processes.count) {
+        move(&progress->first, &progress->rank);
+        return true;
+    }
+    bool sound =
+        (!progress->first.processes.count || profile_add_rank(progress->whole, &progress->first)) &&
+        profile_add_rank(progress->whole, &progress->rank);
+    profile_free(&progress->first);
+    profile_free(&progress->rank);
+    return sound;
+}
+
+static bool add_process(struct progress *progress, struct profile *process) {
+    const struct process *earlier = progress->rank.processes.items;
+    bool sound = !earlier || earlier->identity.rank == process->processes.items->identity.rank ||
+                 end_rank(progress);
+    if (!progress->rank.processes.count)
+        move(&progress->rank, process);
+    else
+        sound = sound && profile_add_process(&progress->rank, process);
+    profile_free(process);
+    return sound;
+}
+
+static bool find_missing_ranks(struct profile *profile, const struct run *run) {
+    struct number_set missing = {0};
+    int64_t next = 0;
+    VECTOR_EACH (process, profile->processes) {
+        number_set_add(&missing, next, (int64_t)process->identity.rank - 1);
+        next = (int64_t)process->identity.rank + 1;
+    }
+    int64_t expected = 0;
+    VECTOR_EACH (listed, run->processes) {
+        const struct identity *identity = &listed->process.identity;
+        expected = identity->ranks > expected ? identity->ranks : expected;
+        expected = identity->rank >= expected ? (int64_t)identity->rank + 1 : expected;
+    }
+    number_set_add(&missing, next, expected - 1);
+    if (!missing.count)
+        return true;
+    profile->complete = false;
+    return (profile->missing_ranks = profile_text(profile, number_set_text(&missing).text));
+}
+
+bool run_read_profile(struct profile *profile, struct run *run, struct run_reading reading) {
+    *profile = (struct profile){0};
+    struct progress progress = {.reading = reading, .whole = profile};
+    if (!reading.read_process)
+        run_add_siblings(run, FILE_PROFILE);
+    size_t unreadable = 0;
+    bool sound = true;
+    VECTOR_EACH (listed, run->processes) {
+        struct profile process;
+        if ((reading.read_process ? reading.read_process : run_read_process)(&process, listed))
+            sound = add_process(&progress, &process);
+        else
+            unreadable += reading.read_process || listed->paths[FILE_PROFILE] ||
+                          listed->paths[FILE_TIMER_SPOOL] || has_gpu_figures(listed);
+        if (!sound)
+            break;
+    }
+    sound = sound && end_rank(&progress);
+    if (sound && !profile->processes.count)
+        move(profile, &progress.first);
+    profile_free(&progress.first);
+    profile_free(&progress.rank);
+    run->unreadable += unreadable;
+    profile->complete &= !unreadable;
+    bool has_ranks = run->is_whole && *run->processes.items->process.identity.run;
+    if (!sound || (has_ranks && !find_missing_ranks(profile, run)))
+        message("not enough memory to merge %s. Read it where there is more", run->path);
+    else if (profile->processes.count)
+        return true;
+    else if (!unreadable && !run->is_folder)
+        message(
+            "%s is a trace, and no profile lies beside it. Name the run's folder, run again with "
+            "`lapse run -t timer,trace`, or see the trace with `lapse export`",
+            run->path);
+    else if (!unreadable)
+        message("the run in %s has no profile, as the timer was not among its tools. Run it again "
+                "with the timer (`lapse run -t timer,trace`), or see its trace with `lapse export`",
+                run->path);
+    profile_free(profile);
+    return false;
+}

@@ -1,0 +1,141 @@
+#include "analysis/spool/json_fields.h"
+
+#include "support/display.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Far above any true figure, and low enough that sums stay finite. */
+#define MOST_AMOUNT 1e30
+
+bool json_put(cJSON *object, const char *key, cJSON *item) {
+    return json_if(cJSON_AddItemToObjectCS(object, key, item), item);
+}
+
+bool json_append(cJSON *array, cJSON *item) {
+    return json_if(cJSON_AddItemToArray(array, item), item);
+}
+
+bool json_print(cJSON *item, FILE *out) {
+    char *text = item ? cJSON_PrintUnformatted(item) : NULL;
+    bool printed = text && fputs(text, out) >= 0;
+    cJSON_free(text);
+    cJSON_Delete(item);
+    return printed;
+}
+
+cJSON *json_if(bool sound, cJSON *item) {
+    if (sound)
+        return item;
+    cJSON_Delete(item);
+    return NULL;
+}
+
+double json_printable(double number) {
+    const double largest = 1.79769313486231e308;
+    return isfinite(number) && fabs(number) > largest ? copysign(largest, number) : number;
+}
+
+cJSON *json_amount(double amount) {
+    amount = fmin(fmax(amount, 0), MOST_AMOUNT);
+    return cJSON_CreateNumber(amount < 1e6 ? round(amount * 1e9) / 1e9 : amount);
+}
+
+static cJSON *item_of(enum json_type type, const void *member) {
+    char digits[24];
+    switch (type) {
+    case JSON_FLAG:
+        return cJSON_CreateBool(*(const bool *)member);
+    case JSON_INT32:
+        return cJSON_CreateNumber(*(const int32_t *)member);
+    case JSON_COUNT:
+        return cJSON_CreateNumber((double)*(const uint64_t *)member);
+    case JSON_DECIMAL:
+        snprintf(digits, sizeof digits, "%" PRIu64, *(const uint64_t *)member & INT64_MAX);
+        return cJSON_CreateString(digits);
+    case JSON_AMOUNT:
+        return json_amount(*(const double *)member);
+    case JSON_NUMBER:
+        return cJSON_CreateNumber(json_printable(*(const double *)member));
+    case JSON_CHARS:
+        break;
+    }
+    return cJSON_CreateString(member);
+}
+
+bool json_put_fields(cJSON *object, const struct json_field *fields, const void *owner) {
+    static const char zero[8];
+    for (const struct json_field *field = fields; field->key; field++) {
+        const char *member = (const char *)owner + field->offset;
+        if (field->presence == JSON_UNLESS_ZERO && memcmp(member, zero, field->size) == 0)
+            continue;
+        /* A file that was read did not have it. */
+        if (field->presence == JSON_WRITTEN && field->type == JSON_AMOUNT &&
+            isnan(*(const double *)member))
+            continue;
+        if (!json_put(object, field->key, item_of(field->type, member)))
+            return false;
+    }
+    return true;
+}
+
+cJSON *json_of_fields(const struct json_field *fields, const void *owner) {
+    cJSON *object = cJSON_CreateObject();
+    return json_if(json_put_fields(object, fields, owner), object);
+}
+
+static bool get_decimal(const char *text, uint64_t *member) {
+    char *end = NULL;
+    *member = strtoull(text, &end, 10);
+    return end > text && !*end && *member <= INT64_MAX;
+}
+
+bool json_get_field(const cJSON *item, const struct json_field *field, void *owner) {
+    void *member = (char *)owner + field->offset;
+    double number = cJSON_IsNumber(item) ? item->valuedouble : NAN;
+    bool is_amount = number >= 0 && number <= MOST_AMOUNT;
+    switch (field->type) {
+    case JSON_FLAG:
+        *(bool *)member = cJSON_IsTrue(item);
+        return cJSON_IsBool(item);
+    case JSON_INT32:
+        *(int32_t *)member = is_amount ? item->valueint : 0;
+        return is_amount && number <= INT32_MAX;
+    case JSON_COUNT:
+        *(uint64_t *)member = is_amount && number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
+        return is_amount;
+    case JSON_DECIMAL:
+        return cJSON_IsString(item) && get_decimal(item->valuestring, member);
+    case JSON_AMOUNT:
+        *(double *)member = fabs(number);
+        return is_amount;
+    case JSON_NUMBER:
+        *(double *)member = number;
+        return cJSON_IsNumber(item) || cJSON_IsNull(item);
+    case JSON_CHARS:
+        break;
+    }
+    if (cJSON_IsString(item))
+        display_copy(member, field->size, item->valuestring);
+    return cJSON_IsString(item);
+}
+
+const char *json_get_fields(const cJSON *object, const struct json_field *fields, void *owner) {
+    uint64_t found = 0;
+    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
+         item = item->next) {
+        const struct json_field *field = fields;
+        while (field->key &&
+               (*field->key != *item->string || strcmp(field->key, item->string) != 0))
+            field++;
+        if (field->key && !json_get_field(item, field, owner))
+            return field->key;
+        found |= UINT64_C(1) << (field - fields);
+    }
+    for (const struct json_field *field = fields; field->key; field++)
+        if (field->presence == JSON_NEEDED && !(found >> (field - fields) & 1))
+            return field->key;
+    return NULL;
+}

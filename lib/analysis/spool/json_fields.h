@@ -1,0 +1,59 @@
+/* Moves a struct's members to and from a cJSON object, by a table that serves both ways. */
+#ifndef LAPSE_ANALYSIS_SPOOL_JSON_FIELDS_H
+#define LAPSE_ANALYSIS_SPOOL_JSON_FIELDS_H
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum json_type {
+    JSON_FLAG,    /* bool */
+    JSON_INT32,   /* int32_t, not negative */
+    JSON_COUNT,   /* uint64_t */
+    JSON_DECIMAL, /* a 64-bit integer, not negative, as a string: a double cannot hold it */
+    JSON_AMOUNT,  /* double, not negative, to nine decimals: a nanosecond */
+    JSON_NUMBER,  /* any double; null if it is not finite */
+    JSON_CHARS,   /* a char array */
+};
+
+enum json_presence {
+    JSON_NEEDED,
+    JSON_WRITTEN, /* may be absent when read */
+    JSON_UNLESS_ZERO,
+};
+
+/* A table of these ends with a NULL key. */
+struct json_field {
+    const char *key;
+    enum json_type type;
+    enum json_presence presence;
+    size_t offset, size;
+};
+
+#define JSON_FIELD(key, type, presence, owner, member)                                             \
+    { key, JSON_##type, JSON_##presence, offsetof(owner, member), sizeof(((owner *)0)->member) }
+
+/* These take `item` over. They return false if it or the container is NULL, for want of memory.
+ * `key` must outlive the object. */
+bool json_put(cJSON *object, const char *key, cJSON *item);
+bool json_append(cJSON *array, cJSON *item);
+/* Writes `item` on one line, with no newline, and deletes it. */
+bool json_print(cJSON *item, FILE *out);
+/* `item` if `sound`; otherwise deletes it and gives NULL. */
+cJSON *json_if(bool sound, cJSON *item);
+/* What to give cJSON for a double. It rounds the very largest up, to a number that parsers refuse.
+ */
+double json_printable(double number);
+/* As JSON_AMOUNT writes it: held to the range that can be read back. */
+cJSON *json_amount(double amount);
+
+bool json_put_fields(cJSON *object, const struct json_field *fields, const void *owner);
+/* A new object of these fields. NULL without memory. */
+cJSON *json_of_fields(const struct json_field *fields, const void *owner);
+bool json_get_field(const cJSON *item, const struct json_field *field, void *owner);
+/* Returns the key of a field that is missing or out of range, or NULL if all is well. */
+const char *json_get_fields(const cJSON *object, const struct json_field *fields, void *owner);
+
+#endif

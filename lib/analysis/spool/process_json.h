@@ -1,0 +1,35 @@
+/* A process and how its recording ended. Profiles and traces carry it as one JSON object. */
+#ifndef LAPSE_ANALYSIS_SPOOL_PROCESS_JSON_H
+#define LAPSE_ANALYSIS_SPOOL_PROCESS_JSON_H
+
+#include "analysis/spool/spool.h"
+
+#include <cjson/cJSON.h>
+
+struct process {
+    struct identity identity; /* its texts are valid UTF-8 */
+    int64_t start_unix_ns;
+    int64_t end_unix_ns; /* the end, the last sign of life, or now; 0 if unknown */
+    double wall_s;       /* since the start or the last reset */
+    enum liveness liveness;
+    bool complete; /* the recording was finished */
+    /* These three are only for an unfinished one. */
+    bool replaced; /* by exec */
+    bool buffered; /* the spool is written every SPOOL_FLUSH_SECONDS */
+    bool watched;  /* end_unix_ns is when it last lived, not just when it last recorded */
+    bool damaged, stalled, fenced;
+    uint64_t dropped_events, unmatched_ends, folded;
+    uint64_t peak_resident_bytes; /* 0 if unknown */
+};
+
+/* All but wall_s, end_unix_ns, liveness, watched and damaged, which take the whole spool. */
+void process_from_header(struct process *process, const struct spool_header *header);
+/* `last_tick` is spool->last_tick, or the latest tally or event if that is later. */
+void process_from_spool(struct process *process, const struct spool *spool, uint64_t last_tick);
+/* NULL without memory. */
+cJSON *process_to_json(const struct process *process);
+bool process_from_json(struct process *process, const cJSON *object);
+/* "finished", "running", "killed", "replaced" or "unknown". */
+const char *process_state(const struct process *process);
+
+#endif

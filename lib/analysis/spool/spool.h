@@ -1,0 +1,52 @@
+/* The one reader of spools, for finished, running and dead processes alike.
+ * It checks sizes and texts, so every record that it lists can be read as its type's struct.
+ * Ids and figures inside records are as found: a damaged file can hold any value there. */
+#ifndef LAPSE_ANALYSIS_SPOOL_SPOOL_H
+#define LAPSE_ANALYSIS_SPOOL_SPOOL_H
+
+#include "format/spool_format.h"
+#include "support/map.h"
+#include "support/vector.h"
+
+#include <stdio.h>
+
+struct spool_extent {
+    uint64_t offset; /* of the chunk's header */
+    struct spool_chunk chunk;
+};
+
+struct spool {
+    FILE *file;
+    const char *path; /* for messages; borrowed */
+    struct spool_header header;
+    enum liveness liveness; /* LIVENESS_DEAD once the recording is finished */
+    /* The recording's end; or now, if the process lives; or the last tick that the header vouches
+     * for. A dead process's tallies and events may be later still. */
+    uint64_t last_tick;
+    bool damaged; /* only a part could be read, and a message has said so */
+    VECTOR(const struct spool_record *) records; /* in the order written */
+    VECTOR(struct spool_extent) event_chunks;    /* in the order written */
+    VECTOR(const struct spool_name *) names;     /* by id, with gaps */
+    VECTOR(char *) storage;
+};
+
+/* These say what is wrong, naming the file, and return false. */
+bool spool_open(struct spool *spool, const char *path);
+/* Takes `file` over, also when it fails. */
+bool spool_open_stream(struct spool *spool, FILE *file, const char *path);
+/* Reads only the header, which is enough to tell which run and process a spool belongs to. */
+bool spool_peek(struct spool_header *header, const char *path);
+void spool_close(struct spool *spool);
+void spool_say_damaged(const struct spool *spool);
+
+/* Never NULL: an id that the spool lacks gives a region named "(unknown)". */
+const struct spool_name *spool_name_of(const struct spool *spool, uint32_t id);
+/* The value in a RECORD_METADATA. */
+const char *spool_metadata_value(const struct spool_text *metadata);
+uint64_t spool_dropped_events(const struct spool_header *header);
+
+static inline double spool_seconds(const struct spool *spool, uint64_t ticks) {
+    return (double)ticks * spool->header.ns_per_tick * 1e-9;
+}
+
+#endif

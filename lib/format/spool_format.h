@@ -1,0 +1,320 @@
+/* The spool's layout, shared by its writer and its reader. docs/formats.md describes it.
+ * A header is followed by chunks. A chunk holds either records or one lane's events. */
+#ifndef LAPSE_FORMAT_SPOOL_FORMAT_H
+#define LAPSE_FORMAT_SPOOL_FORMAT_H
+
+#include "format/identity.h"
+
+#include <assert.h>
+#include <stdint.h>
+
+#define SPOOL_MAGIC "LAPSESPL"
+
+enum {
+    SPOOL_VERSION = 1,
+    SPOOL_FLUSH_SECONDS = 2,
+    SPOOL_HEADER_PAGES = 2, /* as written; a reader goes by the header's size */
+    SPOOL_MAX_CHUNK_BYTES = 1 << 20,
+    SPOOL_DROP_STRIPES = 16,
+};
+
+enum spool_content {
+    SPOOL_TIMER = 1,
+    SPOOL_TRACE,
+    SPOOL_GPU
+};
+
+struct spool_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t size;    /* where the first chunk starts */
+    uint32_t content; /* enum spool_content */
+    uint16_t mapped;  /* 0: written every SPOOL_FLUSH_SECONDS */
+    uint16_t counter; /* 1: ticks are the cycle counter's; 0: nanoseconds of CLOCK_MONOTONIC */
+    struct identity process;
+    uint64_t start_tick;
+    int64_t start_unix_ns; /* at start_tick */
+    double pair_ticks;     /* what timing one call costs */
+    /* The rest changes while the process runs. */
+    double ns_per_tick;
+    uint64_t alive_tick;
+    uint64_t end_tick;   /* 0 until the recording is finished */
+    uint64_t epoch;      /* resets so far; a record from an earlier epoch counts as zero */
+    uint64_t epoch_tick; /* the last reset; before any, when Lapse was loaded */
+    uint64_t slow_ticks; /* spent on slow paths, such as a new name's */
+    uint64_t peak_resident_bytes;
+    uint64_t unmatched_ends; /* pops and kernel, copy or fence ends with no begin */
+    uint64_t folded;         /* calls past a limit on names, nodes or nesting */
+    uint64_t fenced;         /* 1 once a GPU kernel has been fenced */
+    uint64_t stalled;        /* 1 if the file stopped growing, and so lacks what came later */
+    struct {
+        uint64_t events; /* lost for want of room; striped so that threads do not contend */
+        uint64_t padding[7];
+    } dropped[SPOOL_DROP_STRIPES];
+};
+
+enum spool_chunk_kind {
+    SPOOL_CHUNK_RECORDS = 0x43455221,
+    SPOOL_CHUNK_EVENTS = 0x54564521
+};
+
+struct spool_chunk {
+    uint32_t kind;
+    uint32_t size; /* with this header */
+    uint32_t lane; /* events only */
+    uint32_t reserved;
+    uint64_t tick; /* events only: the first event's step counts from here */
+};
+
+/* ---- Records. Sizes are multiples of 8. `type` is written last, and 0 ends the chunk. ---- */
+
+enum spool_record_type {
+    RECORD_PADDING = 1,
+    RECORD_NAME,          /* spool_name */
+    RECORD_THREAD,        /* spool_text: id from 1; value is the kernel's tid; text its name */
+    RECORD_THREAD_NAME,   /* spool_text: a later name for thread `id` */
+    RECORD_CATEGORY,      /* spool_text: value is ARGB */
+    RECORD_METADATA,      /* spool_text: key, NUL, value; the last for a key holds */
+    RECORD_NODE,          /* spool_node */
+    RECORD_NODE_TALLY,    /* spool_tally: subject is a node */
+    RECORD_SECTION_TALLY, /* spool_tally: subject is a name */
+    RECORD_HISTOGRAM,     /* spool_histogram */
+    RECORD_LAPS,          /* spool_laps */
+    RECORD_VALUES,        /* spool_values */
+    RECORD_SPACE,         /* spool_bytes */
+    RECORD_LABEL,         /* spool_bytes */
+    RECORD_GPU_TALLY,     /* spool_gpu_tally */
+    RECORD_EFFORT,        /* spool_effort */
+    RECORD_TYPE_END
+};
+
+struct spool_record {
+    uint32_t type;
+    uint32_t size; /* with this header */
+};
+
+enum name_kind {
+    KIND_REGION = 1,
+    KIND_LAP,
+    KIND_PARALLEL_FOR,
+    KIND_PARALLEL_REDUCE,
+    KIND_PARALLEL_SCAN,
+    KIND_LAUNCH, /* a GPU kernel that was not fenced */
+    KIND_COPY,   /* named "Source -> Destination" after the memory spaces */
+    KIND_FENCE,
+    KIND_SECTION,
+    KIND_MARK,
+    KIND_COUNTER,
+    KIND_ADDED_TIME,
+    KIND_SPACE,
+    KIND_LABEL,
+    KIND_FILE,
+    KIND_GPU_KERNEL, /* as it ran on the device */
+    KIND_GPU_COPY,   /* a copy or a fill, likewise */
+    KIND_GPU_CALL,   /* the CUDA call that launched either */
+    KIND_METRIC,     /* a GPU's hardware counter */
+    KIND_END
+};
+
+/* One text can have several ids, which differ in kind, category or place. */
+struct spool_name {
+    struct spool_record record;
+    uint32_t id; /* from 1; a forked child's ids have gaps */
+    uint32_t kind;
+    uint32_t category; /* or 0 */
+    uint32_t file;     /* a name of KIND_FILE, or 0 */
+    uint32_t line;
+    char text[]; /* any bytes, then a NUL */
+};
+
+struct spool_text {
+    struct spool_record record;
+    uint32_t id;
+    uint32_t value;
+    char text[];
+};
+
+/* A place in the call tree, for all threads. It comes after its parent and before its tallies. */
+struct spool_node {
+    struct spool_record record;
+    uint32_t id;     /* from 1, without gaps */
+    uint32_t parent; /* or 0 */
+    uint32_t name;
+    uint32_t reserved;
+};
+
+/* One thread's figures for a node or a section name, in ticks. They change in place, so a reader
+ * can catch them half updated. In an old epoch only `open` and `stamp` hold, from the reset on. */
+struct spool_tally {
+    struct spool_record record;
+    uint32_t epoch;
+    uint32_t open;  /* starts not yet ended */
+    uint64_t calls; /* counted at the start, so open ones too */
+    uint64_t total; /* of ended outermost intervals */
+    uint64_t stamp; /* if open, when the outermost interval began; else when the last one ended */
+    uint64_t last;  /* 1 + the latest interval, or 0. It is in total, but not in min, max or bins */
+    uint64_t min;   /* UINT64_MAX before the first */
+    uint64_t max;
+    uint32_t thread;
+    uint32_t subject;
+    uint64_t nested;       /* ended calls that lay inside another, and so are no interval */
+    uint64_t unfinished;   /* closed by a destroy, a thread's exit or an enclosing span's end */
+    uint64_t unmatched;    /* stops with no start */
+    uint64_t cross_thread; /* starts that another thread stopped */
+    uint64_t bytes;        /* of copies */
+    uint64_t range_starts; /* if not 0, the open starts are ranges, and this is their ticks' sum */
+};
+
+enum {
+    BUCKETS_PER_OCTAVE = 8,
+    BUCKETS_PER_PAGE = 16,
+    BUCKET_PAGES = 23,
+    BUCKET_TOTAL = BUCKETS_PER_PAGE * BUCKET_PAGES,
+};
+
+/* Lengths below 16 ticks have a bucket each. From there on an octave has eight. */
+static inline unsigned bucket_of(uint64_t ticks) {
+    unsigned shift = 60U - (unsigned)__builtin_clzll(ticks | 8);
+    unsigned bucket = shift * BUCKETS_PER_OCTAVE + (unsigned)(ticks >> shift);
+    return bucket < BUCKET_TOTAL ? bucket : BUCKET_TOTAL - 1;
+}
+
+/* The least length in a bucket; `bucket` may be BUCKET_TOTAL. */
+static inline uint64_t bucket_floor(unsigned bucket) {
+    if (bucket < BUCKETS_PER_OCTAVE)
+        return bucket;
+    return (uint64_t)(BUCKETS_PER_OCTAVE + bucket % BUCKETS_PER_OCTAVE)
+           << (bucket / BUCKETS_PER_OCTAVE - 1);
+}
+
+/* Some bins of a section tally's intervals. It comes after the tally and shares its epoch. */
+struct spool_histogram {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t name;
+    uint64_t first_bucket;
+    uint64_t counts[BUCKETS_PER_PAGE];
+};
+
+enum {
+    LAPS_AT_EACH_END = 8,
+    LAPS_SLOWEST = 4
+};
+
+struct spool_lap {
+    int64_t iteration;
+    uint64_t ticks;
+};
+
+/* Ended laps of a node tally. It comes after the tally and shares its epoch. Each array holds
+ * min(count, its length) laps. Lap n, from 0, is last[n % LAPS_AT_EACH_END]; slowest is unsorted.
+ */
+struct spool_laps {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t node;
+    uint64_t count;
+    int64_t open_iteration; /* of the lap that began last */
+    struct spool_lap first[LAPS_AT_EACH_END], last[LAPS_AT_EACH_END], slowest[LAPS_SLOWEST];
+};
+
+/* One thread's marks (count alone), counter values or added seconds for a name. */
+struct spool_values {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t name;
+    uint64_t epoch;
+    uint64_t count;
+    uint64_t stamp; /* of the last */
+    double sum, min, max, last;
+};
+
+enum {
+    EFFORT_PER_PAIR = 8
+};
+
+/* What a thread's calls cost beyond a pair of clock reads each, in parts of such a pair. */
+struct spool_effort {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t epoch;
+    uint64_t parts;
+};
+
+/* Bytes allocated in a memory space, or under one label in it. A space's record comes before its
+ * labels'. At the space's peak, a label held `peak` bytes if the two serials are equal, and
+ * otherwise what it holds now. */
+struct spool_bytes {
+    struct spool_record record;
+    uint32_t space;
+    uint32_t label; /* 0 in RECORD_SPACE */
+    uint64_t live;
+    uint64_t peak;
+    uint64_t serial;
+};
+
+/* In a GPU spool a path of nodes is the regions that were open at a launch, then the sections, then
+ * the kernel or copy, or a metric, or a kernel and a metric. A loss is a root of KIND_COUNTER. Only
+ * such last nodes have a tally. It is for all threads, and in nanoseconds or the metric's unit. */
+struct spool_gpu_tally {
+    struct spool_record record;
+    uint32_t node;
+    uint32_t epoch;
+    uint64_t count;
+    uint64_t untimed; /* in count, but not in sum, min or max */
+    uint64_t bytes;
+    double sum, min, max;
+};
+
+/* A GPU spool's event chunks hold these in place of words, in no order of time. */
+struct spool_gpu_event {
+    uint32_t name;        /* written last; 0 ends the chunk */
+    uint32_t correlation; /* shared by a call and the work that it launched; 0 if unknown */
+    uint32_t device;
+    uint32_t queue;            /* a stream; or, for KIND_GPU_CALL, a thread */
+    uint64_t begin_ns, end_ns; /* since start_tick */
+    uint64_t bytes;
+};
+
+/* ---- Events. A lane is a series of chunks that one thread at a time appends 32-bit words to. ----
+ * A word is, from the top: 2 bits of operation, 15 of operand, 15 of ticks since the last event.
+ * A zero word ends the chunk. */
+
+enum event_operation {
+    EVENT_LONG,    /* operand: enum long_event_type. A spool_long_event follows, written first */
+    EVENT_BEGIN,   /* operand: name */
+    EVENT_END,     /* operand: name. Ends the thread's newest open span of that name */
+    EVENT_ADVANCE, /* the low 30 bits, times 2^15, are added to the time */
+};
+
+enum {
+    EVENT_FIELD_BITS = 15,
+    EVENT_FIELD_LIMIT = 1 << EVENT_FIELD_BITS,
+    EVENT_OPERATION_SHIFT = 2 * EVENT_FIELD_BITS,
+};
+
+enum long_event_type {
+    LONG_THREAD = 1,     /* `thread` writes the lane from here on */
+    LONG_BEGIN,          /* value: a lap's iteration or a copy's bytes */
+    LONG_END,            /* as EVENT_END */
+    LONG_END_UNFINISHED, /* the same, for a span that was closed for the program */
+    LONG_STOP,           /* ends the span of this name that `thread` began at tick `value` */
+    LONG_STOP_UNFINISHED,
+    LONG_INSTANT, /* value: a counter's, added time's or memory space's value, as a double */
+    LONG_FULL,    /* the chunk is full. If the lane has no other, its later events were dropped */
+    LONG_TYPE_END
+};
+
+struct spool_long_event {
+    uint32_t name;
+    uint32_t thread;
+    uint64_t value;
+};
+
+static_assert(sizeof(struct spool_header) == 1512, "the header is a released format");
+static_assert(sizeof(struct spool_chunk) == 24, "chunks are a released format");
+static_assert(sizeof(struct spool_tally) == 120, "tallies are a released format");
+static_assert(sizeof(struct spool_gpu_event) == 40, "GPU events are a released format");
+static_assert(sizeof(struct spool_long_event) == 16, "events are a released format");
+
+#endif

@@ -1,0 +1,161 @@
+/* Writes a profile's JSON. cJSON builds and prints one row at a time, so memory stays flat. */
+#include "output/json/profile_write.h"
+#include "analysis/profile/profile_schema.h"
+#include "analysis/spool/name_text.h"
+
+#include <inttypes.h>
+
+static bool put_text(cJSON *object, const char *key, const char *text) {
+    return json_put(object, key, cJSON_CreateStringReference(text));
+}
+
+static bool put_number(cJSON *object, const char *key, double number) {
+    return json_put(object, key, cJSON_CreateNumber(number));
+}
+
+static cJSON *triple(cJSON *first, cJSON *second, cJSON *third) {
+    cJSON *array = cJSON_CreateArray();
+    bool sound = json_append(array, first);
+    sound = json_append(array, second) && sound;
+    return json_if(json_append(array, third) && sound, array);
+}
+
+/* One string, because parsing an array's numbers would be most of the cost of reading a run. */
+static bool put_bins(cJSON *object, const struct row *row) {
+    char *text = malloc(row->bins.count * sizeof "18446744073709551615:18446744073709551615");
+    if (!text)
+        return false;
+    char *end = text;
+    VECTOR_EACH (bin, row->bins)
+        end += sprintf(end, "%s%" PRIu64 ":%" PRIu64, end > text ? " " : "", bin->nanoseconds,
+                       bin->count);
+    bool sound = json_put(object, "median_s", json_amount(row_quantile(row, 0.5))) &&
+                 json_put(object, "p99_s", json_amount(row_quantile(row, 0.99))) &&
+                 json_put(object, "bins", cJSON_CreateString(text));
+    free(text);
+    return sound;
+}
+
+static bool put_thread_parts(cJSON *object, const struct row *row) {
+    if (row->threads.count == 1)
+        return put_number(object, "thread", row->threads.items->thread);
+    cJSON *parts = cJSON_CreateArray();
+    bool sound = json_put(object, "threads", parts);
+    VECTOR_EACH (part, row->threads)
+        sound = sound && json_append(parts, triple(cJSON_CreateNumber(part->thread),
+                                                   cJSON_CreateNumber((double)part->calls),
+                                                   json_amount(part->total)));
+    return sound;
+}
+
+static bool put_lap_list(cJSON *object, const char *key, const struct lap_list *list) {
+    cJSON *array = cJSON_CreateArray();
+    bool sound = json_put(object, key, array);
+    for (const struct lap *lap = list->items; sound && lap < list->items + list->count; lap++)
+        sound =
+            json_append(array, triple(cJSON_CreateNumber((double)lap->iteration),
+                                      json_amount(lap->seconds), cJSON_CreateNumber(lap->rank)));
+    return sound;
+}
+
+static bool put_laps(cJSON *row, const struct laps *laps) {
+    cJSON *object = cJSON_CreateObject();
+    return json_put(row, "laps", object) && put_number(object, "count", (double)laps->count) &&
+           put_lap_list(object, "first", &laps->first) &&
+           put_lap_list(object, "last", &laps->last) &&
+           put_lap_list(object, "slowest", &laps->slowest);
+}
+
+static cJSON *row_json(const struct table_schema *schema, const struct row *row) {
+    cJSON *object = cJSON_CreateObject();
+    bool sound =
+        put_text(object, "name", row->name) &&
+        (!schema->has_kinds || put_text(object, "kind", text_of_kind(row->kind))) &&
+        (!schema->has_parents ||
+         json_put(object, "parent",
+                  row->parent == NO_ROW ? cJSON_CreateNull() : cJSON_CreateNumber(row->parent))) &&
+        (!row->value || put_text(object, "value", row->value)) &&
+        json_put_fields(object, schema->fields, row) &&
+        (!row->bins.count || put_bins(object, row)) &&
+        (!row->threads.count || put_thread_parts(object, row)) &&
+        (!row->laps || put_laps(object, row->laps)) &&
+        (!row->ranks.count || !schema->ranks ||
+         json_put(object, "ranks", json_of_fields(schema->ranks, &row->ranks)));
+    return json_if(sound, object);
+}
+
+static cJSON *span_json(const struct open_span *span) {
+    cJSON *object = cJSON_CreateObject();
+    bool sound = put_text(object, "name", span->name) &&
+                 put_text(object, "kind", text_of_kind(span->kind)) &&
+                 json_put_fields(object, span_fields, span) &&
+                 (!span->has_iteration || put_number(object, "iteration", (double)span->iteration));
+    return json_if(sound, object);
+}
+
+static cJSON *thread_json(const struct profile_thread *thread) {
+    cJSON *object = cJSON_CreateObject();
+    bool sound =
+        put_text(object, "name", thread->name) && json_put_fields(object, thread_fields, thread);
+    cJSON *open = sound ? cJSON_AddArrayToObject(object, "open") : NULL;
+    sound = open;
+    VECTOR_EACH (span, thread->open)
+        sound = sound && json_append(open, span_json(span));
+    return json_if(sound, object);
+}
+
+static bool write_element(cJSON *element, bool is_first, FILE *out) {
+    fputs(is_first ? "\n" : ",\n", out);
+    return json_print(element, out);
+}
+
+/* The top object, less its closing brace. */
+static bool write_head(const struct profile *profile, FILE *out) {
+    cJSON *head = cJSON_CreateObject();
+    bool sound =
+        put_text(head, "format", PROFILE_FORMAT) && put_number(head, "version", PROFILE_VERSION) &&
+        json_put_fields(head, profile_fields, profile) &&
+        (!profile->missing_ranks || put_text(head, "missing_ranks", profile->missing_ranks));
+    char *text = sound ? cJSON_PrintUnformatted(head) : NULL;
+    for (const char *at = text; at && at[1]; at++)
+        fputc(*at, out);
+    sound = text;
+    cJSON_free(text);
+    cJSON_Delete(head);
+    return sound;
+}
+
+static bool write_processes(const struct profile *profile, FILE *out) {
+    if (profile->processes.count == 1) {
+        fputs(",\n\"process\":", out);
+        return json_print(process_to_json(profile->processes.items), out);
+    }
+    fputs(",\n\"processes\":[", out);
+    VECTOR_EACH (process, profile->processes)
+        if (!write_element(process_to_json(process), process == profile->processes.items, out))
+            return false;
+    return fputs("]", out) >= 0;
+}
+
+bool profile_write_json(const struct profile *profile, FILE *out) {
+    if (!write_head(profile, out) || !write_processes(profile, out))
+        return false;
+    fputs(",\n\"threads\":[", out);
+    VECTOR_EACH (thread, profile->threads)
+        if (!write_element(thread_json(thread), thread == profile->threads.items, out))
+            return false;
+    for (size_t table = 0; table < PROFILE_TABLES; table++) {
+        /* One rank's flat table follows from its nodes. */
+        if (table == PROFILE_FLAT && profile->rank_count <= 1)
+            continue;
+        const struct rows *rows = &profile->tables[table];
+        if (profile_table_is_gpu((enum profile_table)table) && !rows->list.count)
+            continue;
+        fprintf(out, "],\n\"%s\":[", table_schemas[table].key);
+        VECTOR_EACH (row, rows->list)
+            if (!write_element(row_json(&table_schemas[table], row), row == rows->list.items, out))
+                return false;
+    }
+    fputs("]}\n", out);
+    return !ferror(out);
+}

@@ -1,0 +1,10 @@
+/* A profile as JSON. docs/profile-format.md describes it. */
+#ifndef LAPSE_OUTPUT_JSON_PROFILE_WRITE_H
+#define LAPSE_OUTPUT_JSON_PROFILE_WRITE_H
+
+#include "analysis/profile/profile.h"
+
+/* False, with errno set, if memory ran out or the file refused a write. */
+bool profile_write_json(const struct profile *profile, FILE *out);
+
+#endif

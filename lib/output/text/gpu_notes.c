@@ -1,0 +1,145 @@
+#include "output/text/gpu_notes.h"
+
+#include "analysis/profile/gpu_profile.h"
+#include "format/gpu_names.h"
+#include "output/text/listing.h"
+#include "support/compiler.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    SHOWN_SUBJECTS = 4
+};
+
+/* Only these add up over ranges; a rate or a mean does not. */
+static bool is_additive(const char *metric) {
+    const char *suffix = strrchr(metric, '.');
+    return suffix ? strcmp(suffix, ".sum") == 0 : strcmp(metric, GPU_FLOPS) == 0;
+}
+
+static struct cell value_cell(double value) {
+    return display_format(value >= 1000 && value < 1e10 ? "%.0f" : "%.5g", value);
+}
+
+static void fill(const void *context, size_t index, struct table_line *line) {
+    const struct row *row = ((const struct row *const *)context)[index];
+    line->name = row->name;
+    if (row->parent == NO_ROW) {
+        line->tag = row->kind == KIND_SECTION ? "section" : NULL;
+        line->cells[0] = display_count(row->calls);
+        return;
+    }
+    line->depth = 1;
+    if (is_additive(row->name))
+        line->cells[1] = value_cell(row->total);
+    line->cells[2] = value_cell(row_mean(row));
+}
+
+static const struct row *all_ranges(const struct profile *profile) {
+    return rows_find(&profile->tables[PROFILE_GPU_METRICS],
+                     profile_find_text(profile, GPU_ALL_RANGES), KIND_REGION, NO_ROW);
+}
+
+static const struct row *subject_of(const struct row *row, const struct row *items) {
+    return row->parent == NO_ROW ? row : items + row->parent;
+}
+
+/* Subjects come as they were first measured, each followed by its metrics as they were given. */
+static int by_subject(const void *left, const void *right, void *items) {
+    const struct row *a = *(const struct row *const *)left;
+    const struct row *b = *(const struct row *const *)right;
+    const struct row *first = subject_of(a, items);
+    const struct row *second = subject_of(b, items);
+    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
+}
+
+void gpu_print_metrics(const struct profile *profile, struct view view, FILE *out) {
+    const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
+    if (!rows->list.count)
+        return;
+    const struct row **lines = calloc(rows->list.count, sizeof *lines);
+    if (!lines) {
+        fputs("\n(GPU counters: rows are missing, for want of memory)\n", out);
+        return;
+    }
+    const struct row *hidden = view.all ? NULL : all_ranges(profile);
+    size_t count = 0;
+    VECTOR_EACH (row, rows->list)
+        if (subject_of(row, rows->list.items) != hidden)
+            lines[count++] = row;
+    qsort_r(lines, count, sizeof *lines, by_subject, rows->list.items);
+    size_t subjects = 0;
+    size_t shown = 0;
+    for (size_t at = 0; at < count; at++) {
+        subjects += lines[at]->parent == NO_ROW;
+        shown += view.all || subjects <= SHOWN_SUBJECTS;
+    }
+    struct table table = {"GPU counters", {"ranges", "sum", "mean"}, shown, fill, lines};
+    table_print(&table, view.width, out);
+    if (shown < count)
+        fprintf(out, "... and %zu more; `lapse report --all` shows them\n",
+                subjects - SHOWN_SUBJECTS);
+    free(lines);
+}
+
+static void print_totals(const struct profile *profile, FILE *out) {
+    struct row kernels = {0};
+    struct row copies = {0};
+    VECTOR_EACH (row, profile->tables[PROFILE_GPU_KERNELS].list)
+        row_add_figures(row->kind == KIND_GPU_COPY ? &copies : &kernels, row);
+    struct cell copying =
+        display_format(" and %s in %" PRIu64 " %s", display_seconds(copies.total).text,
+                       copies.calls, copies.calls == 1 ? "copy" : "copies");
+    if (kernels.calls || copies.calls)
+        display_sentence(out, "GPU: %s in %" PRIu64 " kernel%s%s, summed over streams%s.",
+                         display_seconds(kernels.total).text, kernels.calls,
+                         display_plural(kernels.calls), copies.calls ? copying.text : "",
+                         profile->rank_count > 1 ? " and ranks" : "");
+    if (kernels.nested || copies.nested)
+        display_sentence(out,
+                         "GPU records without a time: %" PRIu64 ". They are counted, and add "
+                         "no time.",
+                         kernels.nested + copies.nested);
+}
+
+static void print_flops(const struct profile *profile, FILE *out) {
+    const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
+    const struct row *all = all_ranges(profile);
+    if (!all)
+        return;
+    const struct row *flops = rows_find(rows, profile_find_text(profile, GPU_FLOPS), KIND_METRIC,
+                                        (uint32_t)(all - rows->list.items));
+    if (flops)
+        display_sentence(out, "GPU flops: %s in the measured ranges, as " GPU_FLOP_FORMULA ".",
+                         value_cell(flops->total).text);
+    display_sentence(out, "GPU counters were read, which stalls the GPU: take times from a run "
+                          "without them.");
+}
+
+static void print_losses(const struct profile *profile, FILE *out) {
+    static const struct {
+        const char *name, *label, *meaning;
+    } losses[] = {
+        {GPU_DROPPED_RECORDS, "GPU records that were dropped", "GPU figures lack them"},
+        {GPU_UNATTRIBUTED, "GPU records with no known launch",
+         "They are charged to no section, and to " GPU_NO_REGION},
+        {GPU_RANGES_PAST_LIMIT, "GPU counter ranges past the limit",
+         "They were not measured; raise CUPTI_PROFILER_MAX_RANGES"},
+        {GPU_RANGES_LOST, "GPU counter ranges that CUPTI gave no values for", "Counters lack them"},
+    };
+    for (size_t at = 0; at < COUNT_OF(losses); at++) {
+        const struct row *row =
+            rows_find(&profile->tables[PROFILE_GPU_LOSSES],
+                      profile_find_text(profile, losses[at].name), KIND_COUNTER, NO_ROW);
+        if (row)
+            display_sentence(out, "%s: %" PRIu64 ". %s.", losses[at].label, row->calls,
+                             losses[at].meaning);
+    }
+}
+
+void gpu_print_footing(const struct profile *profile, FILE *out) {
+    print_totals(profile, out);
+    print_flops(profile, out);
+    print_losses(profile, out);
+}

@@ -1,0 +1,128 @@
+#include "output/text/run_status.h"
+
+#include "analysis/findings/deaths.h"
+#include "analysis/profile/open_events.h"
+#include "analysis/run/run_profile.h"
+#include "output/text/profile_notes.h"
+#include "output/text/stacks.h"
+#include "output/text/table.h"
+#include "support/compiler.h"
+#include "support/number_set.h"
+
+#include <string.h>
+
+enum {
+    LISTED_PROCESSES = 16
+};
+
+static bool has_finished(const struct run_process *process) {
+    const char *const *paths = (const char *const *)process->paths;
+    return !(paths[FILE_TIMER_SPOOL] && !paths[FILE_PROFILE]) &&
+           !(paths[FILE_TRACE_SPOOL] && !paths[FILE_TRACE]) &&
+           !(paths[FILE_GPU_SPOOL] && !paths[FILE_GPU_PROFILE]);
+}
+
+/* A profile of the process and nothing else. */
+static bool describe_process(struct profile *profile, const struct process *process) {
+    *profile = (struct profile){.rank_count = 1, .wall_s = process->wall_s};
+    if (!VECTOR_EXTEND(profile->processes, 1))
+        return false;
+    *profile->processes.items = *process;
+    return true;
+}
+
+static bool read_process(struct profile *profile, const struct run_process *process) {
+    char *const *paths = process->paths;
+    if (process->process.replaced) {
+        struct process old = process->process;
+        old.wall_s = (double)(old.end_unix_ns - old.start_unix_ns) * 1e-9;
+        return describe_process(profile, &old);
+    }
+    if (has_finished(process) && *process->process.identity.run && process->process.wall_s > 0)
+        return describe_process(profile, &process->process);
+    const char *events = paths[FILE_TRACE_SPOOL] ? paths[FILE_TRACE_SPOOL] : paths[FILE_GPU_SPOOL];
+    bool read = paths[FILE_TIMER_SPOOL] || paths[FILE_PROFILE] ? run_read_process(profile, process)
+                : events ? profile_from_open_events(profile, events)
+                         : describe_process(profile, &process->process);
+    for (size_t table = 0; read && table < PROFILE_TABLES; table++)
+        rows_free(&profile->tables[table]);
+    if (read && profile->processes.count == 1 && profile->processes.items->complete)
+        VECTOR_EACH (thread, profile->threads)
+            VECTOR_FREE(thread->open);
+    return read;
+}
+
+static void fill(const void *context, size_t index, struct table_line *line) {
+    const struct profile *profile = context;
+    const struct process *process = &profile->processes.items[index];
+    line->name = process->identity.host;
+    line->cells[0] = display_format("%d", process->identity.rank);
+    line->cells[1] = display_format("%d", process->identity.pid);
+    line->cells[2] = display_format("%s", process_state(process));
+    line->cells[3] =
+        display_format("%s%s", process->complete || process->liveness == LIVENESS_ALIVE ? "" : ">=",
+                       display_seconds(process->wall_s).text);
+}
+
+static void print_states(const struct profile *profile, FILE *out) {
+    static const struct {
+        const char *state, *words;
+    } states[] = {
+        {"running", "Alive"},
+        {"killed", "Dead, without finishing"},
+        {"unknown", "Not known to be alive or dead, as it is on another host"},
+        {"replaced", "Replaced by exec"},
+        {"finished", "Finished"},
+    };
+    for (size_t at = 0; at < COUNT_OF(states); at++) {
+        struct number_set ranks = {0};
+        size_t count = 0;
+        VECTOR_EACH (process, profile->processes) {
+            if (strcmp(process_state(process), states[at].state) == 0) {
+                number_set_add(&ranks, process->identity.rank, process->identity.rank);
+                count++;
+            }
+        }
+        if (count)
+            display_sentence(out, "%s: %zu process%s%s%s.", states[at].words, count,
+                             count == 1 ? "" : "es", profile->rank_count > 1 ? ", " : "",
+                             profile->rank_count > 1 ? number_set_named(&ranks, "rank").text : "");
+    }
+}
+
+/* In a hung job, a rank that is in no region may be the one that the rest wait for. */
+static void print_idle_ranks(const struct profile *profile, FILE *out) {
+    struct number_set ranks = {0};
+    size_t at = 0;
+    VECTOR_EACH (process, profile->processes) {
+        int32_t rank = process->identity.rank;
+        const struct profile_thread *threads = profile->threads.items;
+        while (at < profile->threads.count && (threads[at].rank < rank || !threads[at].open.count))
+            at++;
+        if (!process->complete && !process->replaced &&
+            (at == profile->threads.count || threads[at].rank != rank))
+            number_set_add(&ranks, rank, rank);
+    }
+    if (ranks.count && profile->rank_count > 1)
+        fprintf(out, "\nNothing is open on %s.\n", number_set_named(&ranks, "rank").text);
+    else if (ranks.count)
+        fputs("\nNothing is open.\n", out);
+}
+
+bool run_print_status(struct run *run, bool all, FILE *out) {
+    struct profile profile;
+    if (!run_read_profile(&profile, run, (struct run_reading){.read_process = read_process}))
+        return false;
+    display_sentence(out, "Status of %s", profile_title(&profile).text);
+    print_states(&profile, out);
+    deaths_print(&profile, out);
+    profile_print_missing(&profile, out);
+    struct table table = {
+        "Host", {"rank", "pid", "state", "wall time"}, profile.processes.count, fill, &profile};
+    if (all || profile.processes.count <= LISTED_PROCESSES)
+        table_print(&table, DISPLAY_COLUMNS, out);
+    print_idle_ranks(&profile, out);
+    stacks_print(&profile, true, out);
+    profile_free(&profile);
+    return true;
+}

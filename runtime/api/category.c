@@ -1,0 +1,55 @@
+#include "api/category.h"
+
+#include "load/host.h"
+#include "support/hash.h"
+#include "support/message.h"
+#include "support/vector.h"
+
+struct category {
+    char *name;
+    uint32_t argb;
+};
+
+static VECTOR(struct category) categories;
+/* From the hash of a name, or the next free key after it, to the category's number. */
+static struct map numbers;
+
+static void tell(const struct tool *tool, size_t number) {
+    const struct category *category = &categories.items[number - 1];
+    if (tool->hooks.define_category)
+        tool->hooks.define_category((uint32_t)number, category->name, category->argb);
+}
+
+void category_tell_all(const struct tool *tool) {
+    for (size_t number = 1; number <= categories.count; number++)
+        tell(tool, number);
+}
+
+static size_t add(uint64_t key, const char *name, uint32_t argb) {
+    size_t number = categories.count + 1;
+    char *copy = strdup(name);
+    if (!copy || !VECTOR_EXTEND(categories, number) || !map_put(&numbers, key, number)) {
+        message_once("out of memory: a category is ignored. Raise the memory limit");
+        categories.count = number - 1;
+        free(copy);
+        return 0;
+    }
+    categories.items[number - 1] = (struct category){copy, argb};
+    EACH_TOOL (tool, audience_present())
+        tell(tool, number);
+    return number;
+}
+
+uint32_t lapse_category(const char *name, uint32_t argb) {
+    name = name_or_unnamed(name);
+    uint64_t key = hash_text(name, 0);
+    struct hold hold = hold_begin();
+    size_t number;
+    while ((number = map_get(&numbers, key)) &&
+           strcmp(categories.items[number - 1].name, name) != 0)
+        key++;
+    if (!number)
+        number = add(key, name, argb);
+    hold_end(hold);
+    return (uint32_t)number;
+}

@@ -1,0 +1,95 @@
+/* Calls that have no end and leave nothing behind in the host. */
+#include "api/guest.h"
+#include "dispatch/shield.h"
+#include "load/host.h"
+
+/* For what describes the program's state, which a pause must not falsify. */
+static const struct audience *everyone(void) {
+    return host_enter() ? audience_present() : &nobody;
+}
+
+static const struct audience *everyone_unless_paused(void) {
+    return host_enter() ? audience_unless_paused() : &nobody;
+}
+
+#define TELL_ALL(whom, hook, arguments)                                                            \
+    do {                                                                                           \
+        const struct audience *audience_ = (whom);                                                 \
+        EACH_TOOL (tool, audience_)                                                                \
+            TELL(tool, hook, arguments);                                                           \
+    } while (0)
+
+void lapse_mark_with(const char *name, const lapse_attributes *attributes) {
+    const struct audience *audience = everyone_unless_paused();
+    lapse_attributes whole;
+    attributes = whole_attributes(attributes, &whole);
+    name = name_or_unnamed(name);
+    EACH_TOOL (tool, audience) {
+        if (tool->hooks.mark_with && (attributes || !tool->hooks.profile_event))
+            TELL(tool, mark_with, (name, attributes ? attributes : &no_attributes));
+        else
+            TELL(tool, profile_event, (name));
+    }
+}
+
+void lapse_mark(const char *name) {
+    lapse_mark_with(name, NULL);
+}
+
+void lapse_counter(const char *name, double value) {
+    TELL_ALL(everyone_unless_paused(), counter, (name_or_unnamed(name), value));
+}
+
+void lapse_time_add(const char *name, double seconds) {
+    TELL_ALL(everyone_unless_paused(), time_add, (name_or_unnamed(name), seconds));
+}
+
+void lapse_metadata(const char *key, const char *value) {
+    TELL_ALL(everyone(), declare_metadata, (name_or_unnamed(key), value ? value : ""));
+}
+
+void lapse_thread_name(const char *name) {
+    TELL_ALL(everyone(), thread_name, (name_or_unnamed(name)));
+}
+
+void lapse_allocated(const char *space, const char *label, const void *data, uint64_t bytes) {
+    TELL_ALL(everyone(), allocate_data, (space_named(space), name_or_unnamed(label), data, bytes));
+}
+
+void lapse_deallocated(const char *space, const char *label, const void *data, uint64_t bytes) {
+    TELL_ALL(everyone(), deallocate_data,
+             (space_named(space), name_or_unnamed(label), data, bytes));
+}
+
+void lapse_guest_dual_view_sync(const char *label, const void *data, bool to_device) {
+    TELL_ALL(everyone(), dual_view_sync, (label, data, to_device));
+}
+
+void lapse_guest_dual_view_modify(const char *label, const void *data, bool on_device) {
+    TELL_ALL(everyone(), dual_view_modify, (label, data, on_device));
+}
+
+void lapse_report(void) {
+    TELL_ALL(everyone(), report, ());
+}
+
+void lapse_reset(void) {
+    TELL_ALL(everyone(), reset, ());
+}
+
+int lapse_query(const char *name, lapse_figures *figures) {
+    if (!figures || figures->size < sizeof figures->size)
+        return 0;
+    const struct audience *audience = everyone();
+    lapse_figures whole = {.size = sizeof whole};
+    bool found = false;
+    EACH_TOOL (tool, audience)
+        if (!found && tool->hooks.query)
+            WITH_TOOL(tool, found = tool->hooks.query(name_or_unnamed(name), &whole));
+    size_t size = figures->size;
+    memset(figures, 0, size);
+    if (found)
+        memcpy(figures, &whole, size < sizeof whole ? size : sizeof whole);
+    figures->size = size;
+    return found;
+}

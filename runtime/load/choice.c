@@ -1,0 +1,103 @@
+#include "load/choice.h"
+
+#include "dispatch/lock.h"
+#include "load/handshake.h"
+#include "load/plugin.h"
+#include "load/process.h"
+#include "support/guard.h"
+#include "support/message.h"
+#include "support/options.h"
+#include "support/origin.h"
+#include "support/tool_list.h"
+
+#include <string.h>
+
+static bool settings_read; /* under host_lock */
+
+static void read_settings(void) {
+    if (settings_read)
+        return;
+    settings_read = true;
+    options_load(origin()->directory);
+    handshake_set_arguments(option_text(OPTION_TOOL_ARGS));
+}
+
+static bool is_set(const char *variable) {
+    const char *value = secure_getenv(variable);
+    return value && *value;
+}
+
+/* As a variable, the older one beats the config file. */
+static const char *listed_in_settings(void) {
+    return is_set("KOKKOS_PROFILE_LIBRARY") && !is_set("KOKKOS_TOOLS_LIBS")
+               ? secure_getenv("KOKKOS_PROFILE_LIBRARY")
+               : option_text(OPTION_TOOLS);
+}
+
+static bool kokkos_finds_a_list(enum kokkos kokkos, bool has_flag) {
+    if (is_set("KOKKOS_PROFILE_LIBRARY"))
+        return true;
+    return kokkos == KOKKOS_NEWER ? has_flag || is_set("KOKKOS_TOOLS_LIBS")
+                                  : tool_list_has_older_flag();
+}
+
+/* The settings must have been read. Kokkos takes its flags out of argv, so under Kokkos they are
+ * read from the command line. */
+static struct choice choose(const char *flag, bool as_guest) {
+    struct choice choice = {.defaults_to_timer = option_number(OPTION_PROFILING)};
+    const char *listed = listed_in_settings();
+    char *on_command_line = tool_list_on_command_line();
+    if (!options_switch_off() && (flag || on_command_line || listed || choice.defaults_to_timer)) {
+        enum kokkos kokkos = process_kokkos();
+        choice.has_kokkos = kokkos != KOKKOS_ABSENT;
+        choice.kokkos_gets_no_tool =
+            choice.has_kokkos && !as_guest && !kokkos_finds_a_list(kokkos, flag || on_command_line);
+        if (!flag && (as_guest || choice.has_kokkos))
+            flag = on_command_line;
+        choice.is_from_flag = flag != NULL;
+        listed = flag ? flag : listed;
+        choice.list = listed ? strdup(listed) : NULL;
+        if (listed && !choice.list)
+            message("out of memory: tools in \"%s\" are not loaded. Raise the memory limit",
+                    listed);
+        if (plugin_open_list(choice.list) && choice.defaults_to_timer)
+            plugin_open_list("timer");
+    }
+    free(on_command_line);
+    return choice;
+}
+
+struct choice choice_make(const char *flag, bool as_guest) {
+    struct hold hold = hold_begin();
+    read_settings();
+    hold_end(hold);
+    struct guard guard;
+    guard_enter(&guard);
+    struct choice choice = choose(flag, as_guest);
+    guard_leave(&guard);
+    return choice;
+}
+
+static bool claim_nothing(uint64_t key) {
+    (void)key;
+    return false;
+}
+
+/* The first call may come from a thread that a constructor is waiting for, and that thread cannot
+ * use the loader. So the libraries are opened now. The choice itself, with its messages, waits for
+ * the first call, because the program may yet change the environment. */
+__attribute__((constructor)) static void open_tools_early(void) {
+    struct guard guard;
+    guard_enter(&guard);
+    struct hold hold = hold_begin();
+    bool is_early = !settings_read;
+    if (is_early) {
+        message_defer_to(claim_nothing);
+        options_load(origin()->directory);
+        message_defer_to(NULL);
+    }
+    hold_end(hold);
+    if (is_early)
+        free(choose(NULL, false).list);
+    guard_leave(&guard);
+}

@@ -1,0 +1,136 @@
+#include "load/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char tools_directory[PATH_MAX + sizeof "lapse"];
+
+/* Now, because the loader's path for this library may be relative, and programs change directory.
+ * A constructor that runs before this one may already have needed it. */
+__attribute__((constructor)) static void find_tools_directory(void) {
+    if (*tools_directory)
+        return;
+    int saved_errno = errno;
+
+    Dl_info library;
+    if (!dladdr(tools_directory, &library) || !realpath(library.dli_fname, tools_directory))
+        *tools_directory = '\0';
+    char *slash = strrchr(tools_directory, '/');
+    memcpy(slash ? slash + 1 : tools_directory, "lapse", sizeof "lapse");
+    errno = saved_errno;
+}
+
+const char *process_tools_directory(void) {
+    find_tools_directory();
+    return tools_directory;
+}
+
+/* Not memmem: in a program built with AddressSanitizer, that stops at the gaps between variables.
+ */
+__attribute__((no_sanitize_address)) static bool holds_text(const volatile char *bytes, size_t size,
+                                                            const char *text) {
+    const size_t length = strlen(text);
+    for (size_t at = 0; at + length <= size; at++)
+        for (size_t same = 0; bytes[at + same] == text[same];)
+            if (++same == length)
+                return true;
+    return false;
+}
+
+static bool object_holds_text(const struct dl_phdr_info *object, const char *text) {
+    const ElfW(Phdr) *end = object->dlpi_phdr + object->dlpi_phnum;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < end; part++) {
+        bool is_only_code = part->p_flags & PF_X && part + 1 < end && part[1].p_type == PT_LOAD &&
+                            part[1].p_flags == PF_R;
+        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R && !is_only_code &&
+            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text))
+            return true;
+    }
+    return false;
+}
+
+/* What the loader knows of an object. */
+struct dynamic {
+    const ElfW(Dyn) * entries;
+    const char *strings;
+    size_t size; /* of the strings */
+};
+
+static struct dynamic dynamic_at(ElfW(Addr) base, const ElfW(Dyn) * entries) {
+    struct dynamic dynamic = {.entries = entries};
+    for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++) {
+        ElfW(Addr) value = entry->d_un.d_ptr;
+        /* Some loaders relocate this entry and some do not. */
+        if (entry->d_tag == DT_STRTAB)
+            dynamic.strings = (const char *)(value < base ? value + base : value);
+        else if (entry->d_tag == DT_STRSZ)
+            dynamic.size = value;
+    }
+    return dynamic;
+}
+
+static struct dynamic dynamic_of(const struct dl_phdr_info *object) {
+    static const ElfW(Dyn) none = {.d_tag = DT_NULL};
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_DYNAMIC)
+            return dynamic_at(object->dlpi_addr,
+                              (const ElfW(Dyn) *)(object->dlpi_addr + part->p_vaddr));
+    return dynamic_at(0, &none);
+}
+
+/* Whether it defines or needs the symbol. Not dlsym, which waits for every dlopen under way. */
+static bool names_symbol(struct dynamic dynamic, const char *symbol) {
+    return dynamic.strings && memmem(dynamic.strings, dynamic.size, symbol, strlen(symbol) + 1);
+}
+
+bool process_library_uses(void *handle, const char *symbol) {
+    struct link_map *map = NULL;
+    return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 &&
+           names_symbol(dynamic_at(map->l_addr, map->l_ld), symbol);
+}
+
+struct kokkos_search {
+    bool past_program;
+    enum kokkos found;
+};
+
+/* Linked statically, Kokkos exports no symbol, but every version has these words in its messages.
+ */
+static int find_kokkos(struct dl_phdr_info *object, size_t size, void *argument) {
+    (void)size;
+    struct kokkos_search *search = argument;
+    if (names_symbol(dynamic_of(object), "_ZN6Kokkos8finalizeEv") ||
+        (!search->past_program && object_holds_text(object, "Raised by Kokkos::")))
+        search->found =
+            object_holds_text(object, "KOKKOS_TOOLS_LIBS") ? KOKKOS_NEWER : KOKKOS_OLDER;
+    search->past_program = true;
+    return search->found == KOKKOS_NEWER;
+}
+
+enum kokkos process_kokkos(void) {
+    struct kokkos_search search = {0};
+    dl_iterate_phdr(find_kokkos, &search);
+    return search.found;
+}
+
+static int count_client(struct dl_phdr_info *object, size_t size, void *count) {
+    (void)size;
+    struct dynamic dynamic = dynamic_of(object);
+    for (const ElfW(Dyn) *entry = dynamic.entries; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && dynamic.strings &&
+            strstr(dynamic.strings + entry->d_un.d_val, "liblapse.so"))
+            ++*(unsigned *)count;
+    return 0;
+}
+
+unsigned process_count_clients(void) {
+    unsigned count = 0;
+    dl_iterate_phdr(count_client, &count);
+    return count;
+}
