@@ -112,6 +112,14 @@ typedef struct lapse_callbacks {
     void (*reset)(void);
     /* Fills at most figures->size bytes. Returns false if no section has this name. */
     bool (*query)(const char *name, lapse_figures *figures);
+
+    /* A region or lap whose end names its begin: a tool has all three or none. `scope` is distinct
+     * among open scopes. They may end in any order, and on another thread. `attributes` and `lap`,
+     * the iteration, may be NULL. */
+    void (*push_scope)(const char *name, uintptr_t scope);
+    void (*push_scope_with)(const char *name, const lapse_attributes *attributes,
+                            const int64_t *lap, uintptr_t scope);
+    void (*pop_scope)(uintptr_t scope);
 } lapse_callbacks;
 
 #define LAPSE_LAP_NAME "lap"
@@ -124,7 +132,7 @@ typedef struct lapse_host {
     uint64_t start_ns; /* CLOCK_MONOTONIC */
     int32_t start_pid;
     /* True the first time that any tool passes this key, so that they say a thing once between
-     * them. */
+     * them. The key 0 asks whether descriptor 2 is the program's standard error. */
     bool (*claim_message)(uint64_t key);
 } lapse_host;
 

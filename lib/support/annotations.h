@@ -6,9 +6,12 @@
 
 #include <string.h>
 
-static inline void warn_unmatched_end(void) {
-    message_once("a region was popped, or a span ended, with none open; such calls are ignored. "
-                 "Check that each pop has its push");
+/* `last_closed` is the region that the thread closed last, or NULL. */
+static inline void warn_unmatched_end(const char *last_closed) {
+    message_once("a region was popped, or a span ended, with none open%s%.80s%s; such calls are "
+                 "ignored. Check that each pop has its push",
+                 last_closed ? ", after \"" : "", last_closed ? last_closed : "",
+                 last_closed ? "\" had closed" : "");
 }
 
 static inline void warn_unmatched_stop(const char *section) {

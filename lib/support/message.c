@@ -5,8 +5,10 @@
 #include "support/hash.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -17,6 +19,37 @@ enum {
 static uint64_t said[REMEMBERED];
 static bool (*host_claim)(uint64_t key);
 
+/* glibc's list of open streams. */
+extern FILE *open_streams __asm__("_IO_list_all");
+void lock_streams(void) __asm__("_IO_list_lock");
+void unlock_streams(void) __asm__("_IO_list_unlock");
+
+static bool stderr_was_closed;
+
+/* A descriptor that came through exec, or from dup2, is not marked to close on exec. */
+static bool is_inherited(int fd) {
+    return fcntl(fd, F_GETFD) == 0;
+}
+
+static bool is_data_file(int fd) {
+    struct stat file;
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    bool found = false;
+    lock_streams();
+    for (FILE *stream = open_streams; stream; stream = stream->_chain)
+        found |= stream != stderr && stream->_fileno == fd;
+    unlock_streams();
+    return found;
+}
+
+/* A library that is loaded late may find one of the program's files there already. */
+__attribute__((constructor(101))) static void check_stderr(void) {
+    int saved_errno = errno;
+    stderr_was_closed = !is_inherited(STDERR_FILENO) || is_data_file(STDERR_FILENO);
+    errno = saved_errno;
+}
+
 void message_defer_to(bool (*claim)(uint64_t key)) {
     STORE(host_claim, claim);
 }
@@ -25,6 +58,8 @@ bool message_claim(uint64_t key) {
     bool (*claim)(uint64_t) = LOAD(host_claim);
     if (claim)
         return claim(key);
+    if (!key)
+        return !stderr_was_closed;
     key |= UINT64_C(1) << 63;
     for (size_t probe = 0; probe < REMEMBERED; probe++) {
         uint64_t *slot = &said[(key + probe) % REMEMBERED];
@@ -36,6 +71,14 @@ bool message_claim(uint64_t key) {
             return false;
     }
     return true;
+}
+
+void message_write(const char *text, size_t size) {
+    struct guard guard;
+    guard_enter(&guard);
+    if (message_claim(0) && is_inherited(STDERR_FILENO))
+        file_write(STDERR_FILENO, text, size);
+    guard_leave(&guard);
 }
 
 /* C0 and DEL, and the two bytes of a C1 control in UTF-8: all that a terminal would obey. */
@@ -56,7 +99,7 @@ static void write_line(const char *text) {
             length += (size_t)snprintf(line + length, sizeof line - length, "\\x%02x", *at++);
     }
     line[length++] = '\n';
-    file_write(STDERR_FILENO, line, length);
+    message_write(line, length);
 }
 
 PRINTF_LIKE(2, 0) static void say(bool claimed, const char *format, va_list arguments) {

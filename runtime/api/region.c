@@ -39,7 +39,7 @@ static NOINLINE void end_slowly(enum span_kind kind) {
         FENCE_IF_WANTED(told, tool->hooks.pop_profile_region, 0);
     EACH_TOOL_BACKWARDS (tool, audience_present()) {
         if (!told && tool->shielded)
-            warn_unmatched_end();
+            warn_unmatched_end(NULL);
         else if (!told || audience_has(told, tool))
             tell_span_end(tool, kind, 0);
     }

@@ -109,8 +109,12 @@ static void collect_hot_hooks(struct audience *audience) {
 static void gather(struct audience *audience, struct tool *const lanes[LANES], bool innermost) {
     for (size_t lane = 0; lane < LANES; lane++) {
         struct tool *tool = lanes[lane];
-        if (tool && tool->running && innermost == !!(tool->hooks.flags & LAPSE_TOOL_INNERMOST))
-            audience->tools[audience->count++] = audience->in_lane[lane] = tool;
+        if (!tool || !tool->running)
+            continue;
+        tool = tool->shares_with ? tool->shares_with : tool;
+        if (!audience_has(audience, tool) &&
+            innermost == !!(tool->hooks.flags & LAPSE_TOOL_INNERMOST))
+            audience->tools[audience->count++] = audience->in_lane[tool->lane] = tool;
     }
 }
 

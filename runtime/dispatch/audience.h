@@ -16,6 +16,8 @@ enum {
 struct tool {
     lapse_callbacks hooks;
     unsigned lane;
+    /* An earlier tool with the same event hooks, which gets the events for both; or NULL. */
+    struct tool *shares_with;
     bool shielded;
     bool attached; /* it knows Lapse: it exports lapse_tool_attach, or is the program's own */
     bool wants_fences;

@@ -79,9 +79,13 @@ void handshake_begin(struct tool *tool, int position) {
     if (tool->hooks.request_tool_settings)
         tool->hooks.request_tool_settings(1, &settings);
     STORE(tool->wants_fences, settings.requires_global_fencing);
-    handshake_offer_fence(tool);
+    if (tool->shares_with && tool->wants_fences)
+        STORE(tool->shares_with->wants_fences, true);
+    if (!tool->shares_with)
+        handshake_offer_fence(tool);
     handshake_pass_arguments(tool);
-    category_tell_all(tool);
+    if (!tool->shares_with)
+        category_tell_all(tool);
 }
 
 void handshake_end(const struct tool *tool) {

@@ -162,13 +162,17 @@ void host_start(void) {
 
 void life_use_arguments(const char *text) {
     if (handshake_set_arguments(text))
-        EACH_TOOL (tool, audience_present())
-            handshake_pass_arguments(tool);
+        for (size_t lane = 0; lane < LANES; lane++)
+            if (lanes[lane] && lanes[lane]->running)
+                handshake_pass_arguments(lanes[lane]);
 }
 
 void life_print_help(char *program) {
     bool given = false;
-    EACH_TOOL (tool, audience_present()) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const struct tool *tool = lanes[lane];
+        if (!tool || !tool->running)
+            continue;
         if (tool->hooks.print_help)
             tool->hooks.print_help(program);
         given |= tool->hooks.print_help != NULL;

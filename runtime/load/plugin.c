@@ -101,6 +101,14 @@ static unsigned lane_for(const void *handle) {
     return lane;
 }
 
+static struct tool *first_with_hooks_of(const struct tool *tool) {
+    for (unsigned lane = CALLBACKS_LANE + 1; lane < tool->lane && !tool->shielded; lane++)
+        if (tool->hooks.push_profile_region && !plugins[lane].tool.shielded &&
+            tool->hooks.push_profile_region == plugins[lane].tool.hooks.push_profile_region)
+            return &plugins[lane].tool;
+    return NULL;
+}
+
 /* Returns false for a library that declines to be a tool, as multi_tool does. */
 static bool load(struct loading *loading, size_t position, const char *entry) {
     static lapse_host host = {.size = sizeof host, .claim_message = message_claim};
@@ -145,6 +153,7 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
                                      .lane = lane,
                                      .shielded = !(hooks.flags & LAPSE_TOOL_THREAD_SAFE),
                                      .attached = attach != NULL}};
+    plugins[lane].tool.shares_with = first_with_hooks_of(&plugins[lane].tool);
     loading->lanes[lane] = &plugins[lane].tool;
     loading->listed[lane] = true;
     begin_watching_for_chain(loading, &plugins[lane].tool, position, library->may_chain);

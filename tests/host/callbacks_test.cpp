@@ -26,7 +26,7 @@ TEST(HostScopes, ReturnBreakContinueAndGotoEachEndAScopeOnce) {
 TEST(HostScopes, LapseHereGivesThePlaceAndOlderAttributesAreFilledOut) {
     std::string text = echoed("places");
     int line = std::stoi(text.substr(text.find('[') + 1));
-    std::string file = SOURCE_DIR "/tests/host/scopes.c:";
+    std::string file = Path(__FILE__).replace_filename("scopes.c:");
     EXPECT_THAT(text, StartsWith("create section 1 " + file + std::to_string(line + 1) +
                                  "; push region 2 " + file + std::to_string(line + 2) +
                                  "; mark older 3 (null):0; "));

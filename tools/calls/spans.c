@@ -37,7 +37,7 @@ static void count_unmatched(struct thread *thread) {
     if (thread_inherited_end(thread))
         return;
     __atomic_add_fetch(&spool_head->unmatched_ends, 1, __ATOMIC_RELAXED);
-    warn_unmatched_end();
+    warn_unmatched_end(NULL);
 }
 
 COLD void spans_end_below_top(struct thread *thread, uint64_t token) {

@@ -74,7 +74,7 @@ static void pop_if_open(void) {
     } else if (self.inherited) {
         self.inherited--;
     } else {
-        warn_unmatched_end();
+        warn_unmatched_end(NULL);
     }
 }
 
