@@ -1,5 +1,8 @@
-cmake_minimum_required(VERSION 3.21)
-project(lapse VERSION 0.1.0 DESCRIPTION "Profiling sections for HPC codes" LANGUAGES C)
+cmake_minimum_required(VERSION 3.20)
+project(lapse VERSION 0.2.0 DESCRIPTION "Profiling sections for HPC codes" LANGUAGES C)
+
+# CMake sets this itself only from 3.21.
+string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} PROJECT_IS_TOP_LEVEL)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,5 +1,5 @@
 # cmake -B build -DCMAKE_PREFIX_PATH=<where Lapse is installed> && cmake --build build
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.20)
 project(outline_tool LANGUAGES C)
 find_package(lapse REQUIRED)
 

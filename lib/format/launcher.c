@@ -106,10 +106,9 @@ static enum launcher_kind innermost_launcher(void) {
 }
 
 static void append(struct identity *identity, const char *part) {
-    size_t length = strlen(identity->run);
+    size_t length = strlen(identity->run), room = sizeof identity->run - length;
     if (*part)
-        snprintf(identity->run + length, sizeof identity->run - length, "%s%s", length ? "-" : "",
-                 part);
+        snprintf(identity->run + length, room, "%s%.*s", length ? "-" : "", (int)room, part);
 }
 
 /* MPICH gives a launch no id. On one host its proxy will do. Across hosts, all proxies are told the

@@ -22,7 +22,7 @@
     (VECTOR_EXTEND(vector, (vector).count + 1) ? &(vector).items[(vector).count - 1] : NULL)
 
 #define VECTOR_EACH(item, vector)                                                                  \
-    for (__typeof__ (&*(vector).items)(item) = (vector).items;                                     \
+    for (__typeof__(*(vector).items) *(item) = (vector).items;                                     \
          (item) && (item) < (vector).items + (vector).count; (item)++)
 
 #define VECTOR_FREE(vector)                                                                        \

@@ -38,7 +38,7 @@ class Package : public testing::Test {
         Path repository = sandbox.directory / "lapse.git";
         must({"git", "init", "--quiet", "--bare", "--initial-branch=main", repository});
         must({"sh", "-ec",
-              "cd \"$GIT_WORK_TREE\"; git add CMakeLists.txt LICENSE cmake examples include "
+              "cd \"$GIT_WORK_TREE\"; git add CMakeLists.txt LICENSE cmake examples include lib "
               "runtime tests tools; git -c user.name=test -c user.email= commit -qm snapshot"},
              {{"GIT_DIR", repository},
               {"GIT_WORK_TREE", SOURCE_DIR},

@@ -1,5 +1,5 @@
 # An outside project. It fetches Lapse from LAPSE_URL if that is given, else finds an installed one.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.20)
 project(consumer LANGUAGES ${LANGUAGES})
 
 if(LAPSE_URL)
