@@ -14,13 +14,13 @@ enum {
     EXIT_CANNOT_EXECUTE = 126,
     EXIT_NOT_FOUND = 127,
     EXIT_BY_SIGNAL = 128,
-    WITNESS_PATIENCE_NS = 50 * 1000 * 1000,
+    PROBE_PATIENCE_NS = 50 * 1000 * 1000,
 };
 
-/* A terminal, a launcher or a batch system signals all of a job's processes, and then the command
- * has the signal already; a second one makes mpirun abort at once. Nothing in a signal says who
- * else got it, so an idle child stands beside the command, to be asked. */
-struct witness {
+/* An idle child that tells whether a signal went to the whole process group, as one from a terminal
+ * or a batch system does. If so, the command has it already, and passing it on would make mpirun
+ * abort at once. */
+struct signal_probe {
     pid_t pid;
     int socket;
 };
@@ -31,57 +31,57 @@ static void die_with_parent(pid_t parent) {
         raise(SIGKILL);
 }
 
-/* Lest what picks out the parent by its name or its words pick out the witness too. */
-static void hide_name(char **words) {
+/* Renames the probe, so that a signal sent to `lapse` by name or command line misses it. */
+static void rename_probe(char **words) {
     while (words[1])
         words++;
-    prctl(PR_SET_NAME, "witness");
+    prctl(PR_SET_NAME, "signal_probe");
     for (char *at = program_invocation_name, *end = *words + strlen(*words); at < end; at++)
         *at = '\0';
 }
 
-static void bear_witness(int socket) {
+static void answer_queries(int socket) {
     for (int number = 0; read(socket, &number, sizeof number) == sizeof number;) {
         sigset_t asked;
         sigemptyset(&asked);
         sigaddset(&asked, number);
-        bool has_it = sigtimedwait(&asked, NULL, &(struct timespec){0, WITNESS_PATIENCE_NS}) > 0;
+        bool has_it = sigtimedwait(&asked, NULL, &(struct timespec){0, PROBE_PATIENCE_NS}) > 0;
         send(socket, &has_it, sizeof has_it, MSG_NOSIGNAL);
     }
 }
 
-static struct witness start_witness(char **own_words) {
+static struct signal_probe start_probe(char **own_words) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return (struct witness){-1, -1};
+        return (struct signal_probe){-1, -1};
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        hide_name(own_words);
-        bear_witness(ends[1]);
+        rename_probe(own_words);
+        answer_queries(ends[1]);
         _exit(0);
     }
     close(ends[1]);
-    return (struct witness){pid, ends[0]};
+    return (struct signal_probe){pid, ends[0]};
 }
 
-static bool has_reached(const struct witness *witness, pid_t child, int number) {
+static bool child_has_signal(const struct signal_probe *probe, pid_t child, int number) {
     bool has_it = false;
-    return send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) == sizeof number &&
-           read(witness->socket, &has_it, sizeof has_it) == sizeof has_it && has_it &&
+    return send(probe->socket, &number, sizeof number, MSG_NOSIGNAL) == sizeof number &&
+           read(probe->socket, &has_it, sizeof has_it) == sizeof has_it && has_it &&
            getpgid(child) == getpgrp();
 }
 
-static void stop_witness(const struct witness *witness) {
-    if (witness->socket >= 0)
-        close(witness->socket);
-    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0)
-        waitpid(witness->pid, NULL, 0);
+static void stop_probe(const struct signal_probe *probe) {
+    if (probe->socket >= 0)
+        close(probe->socket);
+    if (probe->pid > 0 && kill(probe->pid, SIGKILL) == 0)
+        waitpid(probe->pid, NULL, 0);
 }
 
-/* The witness comes after the child, so that it has no signal that the child lacks, and before the
- * command is executed. Returns -1, with errno set, if that cannot be. */
-static pid_t start(char **command, const sigset_t *mask, struct witness *witness,
+/* Forks the command, then the probe, and only then lets the command exec. In this order the probe
+ * cannot get a signal that the command missed. Returns -1 with errno set on failure. */
+static pid_t start(char **command, const sigset_t *mask, struct signal_probe *probe,
                    char **own_words) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -97,7 +97,7 @@ static pid_t start(char **command, const sigset_t *mask, struct witness *witness
     int cause = errno;
     close(ends[1]);
     if (child > 0) {
-        *witness = start_witness(own_words);
+        *probe = start_probe(own_words);
         send(ends[0], "", 1, MSG_NOSIGNAL);
     }
     if (child > 0 && read(ends[0], &cause, sizeof cause) > 0) {
@@ -110,12 +110,12 @@ static pid_t start(char **command, const sigset_t *mask, struct witness *witness
 }
 
 static void await(struct job *job, pid_t child, const sigset_t *passed,
-                  const struct witness *witness) {
+                  const struct signal_probe *probe) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(passed, NULL);
         job->was_told_to_end |= number == SIGTERM || number == SIGINT || number == SIGHUP;
-        if (number > 0 && number != SIGCHLD && !has_reached(witness, child, number))
+        if (number > 0 && number != SIGCHLD && !child_has_signal(probe, child, number))
             kill(child, number);
     }
     job->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -139,11 +139,11 @@ struct job job_run(char **command, char **own_words) {
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         sigdelset(&passed, kept[i]);
     sigprocmask(SIG_BLOCK, &passed, &before);
-    struct witness witness = {-1, -1};
-    pid_t child = start(command, &before, &witness, own_words);
+    struct signal_probe probe = {-1, -1};
+    pid_t child = start(command, &before, &probe, own_words);
     struct job job = {.has_started = child > 0};
     if (job.has_started) {
-        await(&job, child, &passed, &witness);
+        await(&job, child, &passed, &probe);
     } else {
         job.status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
         message("cannot run %s: %m%s", command[0],
@@ -151,7 +151,7 @@ struct job job_run(char **command, char **own_words) {
                     ? ". For a program in this folder, put ./ before its name"
                     : "");
     }
-    stop_witness(&witness);
+    stop_probe(&probe);
     unblock(SIGINT);
     return job;
 }
