@@ -1,8 +1,8 @@
 /* The `lapse` command. */
 #include "cli/command.h"
+#include "support/demangle.h"
 #include "support/message.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #define COMMAND_ADDRESS(name) &name##_command,
@@ -48,8 +48,8 @@ static int dispatch(int argc, char **argv) {
         command_print_help(command, stdout);
         return 0;
     }
-    /* With its demangler, a killed rank's kernels get the names that a finished rank gave them. */
-    dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL);
+    /* So that a killed rank's kernels get the names that a finished rank gave them. */
+    demangle_load();
     return command_main(command, argc - 1, argv + 1);
 }
 

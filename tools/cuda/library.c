@@ -1,5 +1,6 @@
 #include "cuda/library.h"
 
+#include "support/demangle.h"
 #include "support/message.h"
 
 #include <dlfcn.h>
@@ -42,6 +43,8 @@ bool cuda_load_tracing(const char *outcome) {
                 outcome, dlerror());
         return false;
     }
+    /* A C program can launch C++ kernels. */
+    demangle_load();
     return bind(cupti, bindings, outcome);
 }
 
