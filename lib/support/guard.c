@@ -18,6 +18,8 @@ void guard_enter(struct guard *guard) {
     pthread_sigmask(SIG_BLOCK, &blocked, &guard->mask);
     sigpending(&guard->pending);
     feholdexcept(&guard->floating_point);
+    /* glibc returns a static object for "C", so there is nothing to allocate or free. */
+    guard->locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
 static void discard(int signal_number) {
@@ -28,6 +30,7 @@ static void discard(int signal_number) {
 }
 
 void guard_leave(const struct guard *guard) {
+    uselocale(guard->locale);
     fesetenv(&guard->floating_point);
     sigset_t pending;
     sigpending(&pending);
