@@ -95,20 +95,17 @@ TEST(Output, NeverReplacesARecording) {
     Sandbox box;
     std::string text = three_spans(box);
     std::filesystem::create_symlink("lapse-out/0.trace.json", box.directory / "link.json");
-    box.write("kept.json.part", text);
     for (const Words &words : {Words{"lapse-out/0.trace.json"},
                                {"link.json"},
                                {"lapse-out/all.trace.json"},
                                {"lapse-out/all.trace.json", "link.json"},
-                               {"other.profile.json"},
-                               {"kept.json", "kept.json.part"}}) {
+                               {"other.profile.json"}}) {
         Outcome outcome =
             box.lapse({"export", "-o", words[0], words.size() > 1 ? words[1] : "lapse-out"});
         EXPECT_EQ(outcome.status, 2) << words[0];
         EXPECT_THAT(outcome.err, HasSubstr(words[0]));
     }
     EXPECT_EQ(read_file(box.file(".trace.json")), text);
-    EXPECT_EQ(read_file(box.file(".part")), text);
 }
 
 TEST(Output, AFailureLeavesTheOldFileAndNothingElse) {

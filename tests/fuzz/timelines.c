@@ -34,7 +34,7 @@ void make_timelines(void (*send)(void *source, struct timeline_sink *sink), void
     FILE *json = fdopen(memfd_create("json", 0), "w+");
     FILE *nowhere = fopen("/dev/null", "w");
     if (!json || !nowhere ||
-        pass(send, source, whole, timeline_json_open(json, false)) !=
+        pass(send, source, whole, timeline_json_open(json)) !=
             pass(send_json, json, whole, timeline_perfetto_open(nowhere)))
         abort();
     pass(send, source, part, timeline_perfetto_open(nowhere));

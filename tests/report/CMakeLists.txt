@@ -15,6 +15,7 @@ lapse_add_tests(report
   fixtures_test.cpp
   made_spool.cpp
   names_test.cpp
+  publish_test.cpp
   ranks_test.cpp
   real_runs_test.cpp
   status_test.cpp

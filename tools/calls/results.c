@@ -108,7 +108,7 @@ static bool open_own_file(struct spool *spool) {
 }
 
 static bool write_trace(FILE *out, void *spool) {
-    struct timeline_sink *json = timeline_json_open(out, true);
+    struct timeline_sink *json = timeline_json_open(out);
     if (!json)
         return false;
     bool replayed = replay(spool, json);

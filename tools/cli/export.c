@@ -171,7 +171,7 @@ static bool write_timeline(FILE *out, void *context) {
         export->is_explained = true;
         return false;
     }
-    struct timeline_sink *sink = export->format == FORMAT_JSON ? timeline_json_open(out, false)
+    struct timeline_sink *sink = export->format == FORMAT_JSON       ? timeline_json_open(out)
                                  : export->format == FORMAT_PERFETTO ? timeline_perfetto_open(out)
                                                                      : folded_open(out);
     bool shows_progress = isatty(STDERR_FILENO) && !is_on_terminal;

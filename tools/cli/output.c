@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char part_path[PATH_MAX + sizeof ".part"];
+static struct part_path part;
 
 static bool is_file(const char *path, const struct stat *file) {
     struct stat status;
@@ -45,9 +45,7 @@ static bool is_among_recordings(const char *path, const struct run *run) {
 }
 
 bool output_spares(const char *path, const struct run *run) {
-    char part[sizeof part_path];
-    snprintf(part, sizeof part, "%s.part", path);
-    if (is_input(path, run) || is_input(part, run)) {
+    if (is_input(path, run)) {
         message("writing %s would destroy a file that is being read. Choose another name", path);
         return false;
     }
@@ -60,20 +58,20 @@ bool output_spares(const char *path, const struct run *run) {
 }
 
 static void remove_part(int number) {
-    unlink(part_path);
+    unlink(part.text);
     raise(number);
 }
 
 static bool write_file(const char *path, bool (*write)(FILE *out, void *context), void *context) {
     static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
-    snprintf(part_path, sizeof part_path, "%s.part", path);
+    part = publish_part_path(path);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action = {.sa_handler = remove_part, .sa_flags = (int)SA_RESETHAND};
         if (signal(signals[i], SIG_IGN) != SIG_IGN)
             sigaction(signals[i], &action, NULL);
     }
     signal(SIGXFSZ, SIG_IGN);
-    return publish(path, write, context);
+    return publish_replacing(path, &part, write, context);
 }
 
 static bool write_device(const char *path, bool (*write)(FILE *out, void *context), void *context) {

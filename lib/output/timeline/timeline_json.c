@@ -3,7 +3,6 @@
 #include "analysis/spool/json_fields.h"
 #include "analysis/spool/name_text.h"
 #include "support/compiler.h"
-#include "support/files.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -25,7 +24,6 @@ struct fragments {
 struct writer {
     struct timeline_sink sink;
     FILE *out;
-    bool spare_disk;
     VECTOR(char) buffer;
     size_t used;
     bool has_lines;
@@ -42,8 +40,7 @@ struct writer {
 static bool flush(struct writer *writer) {
     size_t size = writer->used;
     writer->used = 0;
-    return (!writer->spare_disk || file_has_room(fileno(writer->out), size)) &&
-           file_write(fileno(writer->out), writer->buffer.items, size);
+    return !size || fwrite(writer->buffer.items, size, 1, writer->out);
 }
 
 /* Where a line of at most LINE_BYTES + `text_size` goes. */
@@ -287,21 +284,20 @@ static bool write_thread(struct timeline_sink *sink, int32_t tid, const char *na
 static bool close_writer(struct timeline_sink *sink) {
     struct writer *writer = (struct writer *)sink;
     const char *ending = writer->has_lines ? "\n]\n" : "[]\n";
-    bool closed = flush(writer) && file_write(fileno(writer->out), ending, strlen(ending));
+    bool closed = flush(writer) && fputs(ending, writer->out) >= 0;
     forget_names(writer);
     VECTOR_FREE(writer->buffer);
     free(writer);
     return closed;
 }
 
-struct timeline_sink *timeline_json_open(FILE *out, bool spare_disk) {
+struct timeline_sink *timeline_json_open(FILE *out) {
     struct writer *writer = calloc(1, sizeof *writer);
     if (!writer)
         return NULL;
     writer->sink = (struct timeline_sink){write_process, write_metadata, write_thread, write_event,
                                           close_writer};
     writer->out = out;
-    writer->spare_disk = spare_disk;
     for (int number = 0; number < 1000; number++) {
         char *digits = writer->digits[number];
         digits[0] = (char)('0' + number / 100);

@@ -5,7 +5,7 @@
 
 #include "analysis/spool/timeline.h"
 
-/* With `spare_disk`, it fails before it would fill the disk. NULL without memory. */
-struct timeline_sink *timeline_json_open(FILE *out, bool spare_disk);
+/* NULL without memory. */
+struct timeline_sink *timeline_json_open(FILE *out);
 
 #endif
