@@ -29,7 +29,7 @@ function(lapse_configure target)
     $<$<CONFIG:>:-O2>
     $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
   # Never unloaded: exit, fork and thread-exit handlers point into the library.
-  target_link_options(${target} PRIVATE LINKER:--gc-sections,-z,nodelete)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections,-z,nodelete -static-libgcc)
 endfunction()
 
 # A static library that is linked into the product and not installed.

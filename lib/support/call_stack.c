@@ -1,0 +1,44 @@
+#include "support/call_stack.h"
+
+#include "support/compiler.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <unwind.h>
+
+/* The linker marks this library's start and the end of its code. */
+extern HIDDEN const char library_start[] __asm__("__ehdr_start");
+extern HIDDEN const char code_end[] __asm__("_etext");
+
+struct walk {
+    bool has_left_library, is_back, has_earlier_call, has_signal_handler;
+};
+
+static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *context) {
+    struct walk *walk = context;
+    int was_interrupted = 0;
+    uintptr_t code = _Unwind_GetIPInfo(frame, &was_interrupted);
+    bool is_ours = code >= (uintptr_t)library_start && code < (uintptr_t)code_end;
+    walk->has_signal_handler |= was_interrupted != 0;
+    /* One frame late: where the library is linked statically, the program's entry is ours too. */
+    walk->has_earlier_call |= walk->is_back && code;
+    walk->is_back = is_ours && walk->has_left_library;
+    walk->has_left_library |= !is_ours;
+    return _URC_NO_REASON;
+}
+
+static struct walk walk_stack(void) {
+    int saved_errno = errno;
+    struct walk walk = {0};
+    _Unwind_Backtrace(see_frame, &walk);
+    errno = saved_errno;
+    return walk;
+}
+
+bool call_stack_has_signal_handler(void) {
+    return walk_stack().has_signal_handler;
+}
+
+bool call_stack_has_earlier_call(void) {
+    return walk_stack().has_earlier_call;
+}
