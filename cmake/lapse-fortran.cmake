@@ -5,7 +5,9 @@ function(lapse_add_fortran_module source)
   endif()
   set(modules ${CMAKE_CURRENT_BINARY_DIR}/lapse-modules)
   add_library(lapse_fortran STATIC EXCLUDE_FROM_ALL ${source})
-  add_library(lapse::fortran ALIAS lapse_fortran)
+  # Imported, so that a library which links it can be exported: its users find Lapse again.
+  add_library(lapse::fortran INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(lapse::fortran INTERFACE lapse_fortran)
   set_target_properties(lapse_fortran PROPERTIES
     Fortran_MODULE_DIRECTORY ${modules} POSITION_INDEPENDENT_CODE ON)
   target_compile_options(lapse_fortran PRIVATE $<$<CONFIG:>:-O2>)

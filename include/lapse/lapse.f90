@@ -5,9 +5,11 @@
 !     call lapse_region_pop()
 !
 ! The calls are those of <lapse/lapse.h>. Names are ordinary strings; trailing blanks are dropped.
+! Numbers may be of any kind, so flags that promote kinds do no harm. Subroutines are pure.
 ! Procedures are recursive so that their variables are private to each thread under any compiler.
 module lapse
   use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: real128
   implicit none
   private
 
@@ -37,120 +39,105 @@ module lapse
 
   type, bind(c) :: c_attributes
     integer(c_size_t) :: size
-    integer(c_int32_t) :: category, line
+    integer(c_int64_t) :: category_and_line ! as one, since a flag may widen 32-bit integers
     type(c_ptr) :: file
   end type
 
   type :: attribute_storage
+    type(c_ptr) :: given
     type(c_attributes) :: attributes
     character(len=256, kind=c_char) :: file
   end type
 
-  ! The library's lapse_listening and its bits. While theirs is 0, the frequent calls return at once.
-  integer(c_int), pointer, volatile :: listening => null()
-  integer(c_int), parameter :: events = 1, sections = 2
+  ! A flag that changes the size of C's double, such as -freal-8-real-16, cannot call C.
+  integer, parameter :: real_8_must_stay_8_bytes = 1/merge(1, 0, storage_size(1.0_c_double) == 64)
 
   interface lapse_region_push
     module procedure push_plain, push_described
   end interface
 
-  interface lapse_counter
-    module procedure counter_double, counter_float, counter_int32, counter_int64
-  end interface
-
-  interface lapse_time_add
-    module procedure time_add_double, time_add_float
-  end interface
-
-  interface lapse_lap_push
-    module procedure lap_push_int32, lap_push_int64
-  end interface
-
   interface
-    type(c_ptr) function lapse_listening_address() bind(c)
-      import
-    end function
-    subroutine c_lap_push(iteration) bind(c, name="lapse_lap_push")
+    pure subroutine c_lap_push(iteration) bind(c, name="lapse_lap_push")
       import
       integer(c_int64_t), value :: iteration
     end subroutine
-    subroutine c_section_start(section) bind(c, name="lapse_section_start")
+    pure subroutine lapse_section_start(section) bind(c)
       import
       type(lapse_section), value :: section
     end subroutine
-    subroutine c_section_stop(section) bind(c, name="lapse_section_stop")
+    pure subroutine lapse_section_stop(section) bind(c)
       import
       type(lapse_section), value :: section
     end subroutine
-    subroutine lapse_section_destroy(section) bind(c)
+    pure subroutine lapse_section_destroy(section) bind(c)
       import
       type(lapse_section), value :: section
     end subroutine
-    subroutine c_region_pop() bind(c, name="lapse_region_pop")
+    pure subroutine lapse_region_pop() bind(c)
     end subroutine
-    integer(c_int) function lapse_region_depth() bind(c)
+    integer(c_int) function c_region_depth() bind(c, name="lapse_region_depth")
       import
     end function
-    subroutine lapse_range_end(range) bind(c)
+    pure subroutine lapse_range_end(range) bind(c)
       import
       integer(c_int64_t), value :: range
     end subroutine
-    subroutine lapse_kernel_end(kernel) bind(c)
+    pure subroutine lapse_kernel_end(kernel) bind(c)
       import
       integer(c_int64_t), value :: kernel
     end subroutine
-    subroutine lapse_fence_end(fence) bind(c)
+    pure subroutine lapse_fence_end(fence) bind(c)
       import
       integer(c_int64_t), value :: fence
     end subroutine
-    subroutine lapse_copy_end() bind(c)
+    pure subroutine lapse_copy_end() bind(c)
     end subroutine
-    subroutine lapse_pause() bind(c)
+    pure subroutine lapse_pause() bind(c)
     end subroutine
-    subroutine lapse_resume() bind(c)
+    pure subroutine lapse_resume() bind(c)
     end subroutine
-    subroutine lapse_report() bind(c)
+    pure subroutine lapse_report() bind(c)
     end subroutine
-    subroutine lapse_reset() bind(c)
+    pure subroutine lapse_reset() bind(c)
     end subroutine
-    subroutine lapse_finalize() bind(c)
+    pure subroutine lapse_finalize() bind(c)
     end subroutine
   end interface
 
   ! Each is spelt out: through an abstract interface, gfortran 12 forgets `value`.
   interface
-    subroutine lapse_region_push_n(name, length, attributes) bind(c)
+    pure subroutine lapse_region_push_n(name, length, attributes) bind(c)
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length
       type(c_ptr), value :: attributes
     end subroutine
-    subroutine lapse_mark_n(name, length, attributes) bind(c)
+    pure subroutine lapse_mark_n(name, length, attributes) bind(c)
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length
       type(c_ptr), value :: attributes
     end subroutine
-    subroutine lapse_counter_n(name, length, value) bind(c)
+    pure subroutine lapse_counter_n(name, length, value) bind(c)
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length
       real(c_double), value :: value
     end subroutine
-    subroutine lapse_time_add_n(name, length, value) bind(c)
+    pure subroutine lapse_time_add_n(name, length, value) bind(c)
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length
       real(c_double), value :: value
     end subroutine
-    subroutine lapse_allocated_n(space, space_length, label, label_length, data, bytes) bind(c)
+    pure subroutine lapse_allocated_n(space, space_length, label, label_length, data, bytes) bind(c)
       import
       character(kind=c_char), intent(in) :: space(*), label(*)
       integer(c_size_t), value :: space_length, label_length
       type(c_ptr), value :: data
       integer(c_int64_t), value :: bytes
     end subroutine
-    subroutine lapse_deallocated_n(space, space_length, label, label_length, data, bytes) bind(c)
+    pure subroutine lapse_deallocated_n(space, space_length, label, label_length, data, bytes) bind(c)
       import
       character(kind=c_char), intent(in) :: space(*), label(*)
       integer(c_size_t), value :: space_length, label_length
@@ -169,12 +156,12 @@ module lapse
       integer(c_size_t), value :: length
       type(c_ptr), value :: attributes
     end function
-    subroutine lapse_metadata_n(key, key_length, value, value_length) bind(c)
+    pure subroutine lapse_metadata_n(key, key_length, value, value_length) bind(c)
       import
       character(kind=c_char), intent(in) :: key(*), value(*)
       integer(c_size_t), value :: key_length, value_length
     end subroutine
-    subroutine lapse_thread_name_n(name, length) bind(c)
+    pure subroutine lapse_thread_name_n(name, length) bind(c)
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length
@@ -198,7 +185,7 @@ module lapse
       integer(c_size_t), value :: length
       integer(c_int32_t), value :: device
     end function
-    subroutine lapse_copy_begin_n(to_space, to_space_length, to_label, to_label_length, to, &
+    pure subroutine lapse_copy_begin_n(to_space, to_space_length, to_label, to_label_length, to, &
         from_space, from_space_length, from_label, from_label_length, from, bytes) bind(c)
       import
       character(kind=c_char), intent(in) :: to_space(*), to_label(*), from_space(*), from_label(*)
@@ -217,158 +204,161 @@ module lapse
 
 contains
 
-  ! Threads that race to set the pointer set it alike.
-  recursive logical function heard(what)
-    integer(c_int), intent(in) :: what
-    if (.not. associated(listening)) call c_f_pointer(lapse_listening_address(), listening)
-    heard = iand(listening, what) /= 0
+  ! Each kind is tested apart, since a flag may make two of them one.
+  pure recursive integer(c_int64_t) function whole(number)
+    class(*), intent(in) :: number
+    whole = 0
+    select type (number)
+    type is (integer(c_int32_t))
+      whole = number
+      return
+    type is (integer(c_int16_t))
+      whole = number
+    type is (integer(c_int8_t))
+      whole = number
+    end select
+    select type (number)
+    type is (integer(c_int64_t))
+      whole = number
+    end select
   end function
 
-  ! As len_trim, whose call alone would cost a quarter as much as timing a region.
+  pure recursive real(c_double) function double(number)
+    class(*), intent(in) :: number
+    double = real(whole(number), c_double)
+    select type (number)
+    type is (real(c_float))
+      double = real(number, c_double)
+    end select
+    select type (number)
+    type is (real(c_double))
+      double = real(number, c_double)
+    end select
+    select type (number)
+    type is (real(c_long_double))
+      double = real(number, c_double)
+    end select
+    select type (number)
+    type is (real(max(real128, c_double)))
+      double = real(number, c_double)
+    end select
+  end function
+
+  ! The low 31 bits, in the kind that the interfaces above have for C's int.
+  pure recursive integer(c_int) function small(number)
+    class(*), intent(in) :: number
+    small = int(ibits(whole(number), 0, 31), c_int)
+  end function
+
+  ! As len_trim, which would cost a quarter as much as timing a region. NULs count as blanks.
   pure recursive integer(c_size_t) function trimmed(text) result(last)
     character(len=*), intent(in) :: text
     integer(c_int64_t), parameter :: eight_blanks = transfer("        ", 0_c_int64_t)
     last = len(text, c_size_t)
     do while (last >= 8)
-      if (transfer(text(last - 7:last), eight_blanks) /= eight_blanks) exit
+      if (ior(transfer(text(last - 7:last), eight_blanks), eight_blanks) /= eight_blanks) exit
       last = last - 8
     end do
     do while (last > 0)
-      if (iachar(text(last:last)) /= iachar(" ")) exit
+      if (ior(iachar(text(last:last)), iachar(" ")) /= iachar(" ")) exit
       last = last - 1
     end do
   end function
 
-  ! A C pointer into `storage`, or a null one if there is nothing to say.
-  recursive type(c_ptr) function described(storage, category, file, line)
+  ! Points storage%given at the attributes, or leaves it null if there is nothing to say.
+  pure recursive subroutine describe(storage, category, file, line)
     type(attribute_storage), target, intent(out) :: storage
-    integer, optional, intent(in) :: category, line
+    class(*), optional, intent(in) :: category, line
     character(len=*), optional, intent(in) :: file
-    integer :: first, last
-    described = c_null_ptr
+    integer(c_int64_t) :: numbers
+    integer(c_size_t) :: first, last
+    storage%given = c_null_ptr
     if (.not. (present(category) .or. present(file))) return
-    storage%attributes = c_attributes(c_sizeof(storage%attributes), 0, 0, c_null_ptr)
-    if (present(category)) storage%attributes%category = int(category, c_int32_t)
-    if (present(line)) storage%attributes%line = int(line, c_int32_t)
+    numbers = 0
+    if (present(category)) numbers = small(category)
+    if (present(line)) numbers = numbers + ishft(whole(line), 32)
+    storage%attributes = c_attributes(c_sizeof(storage%attributes), numbers, c_null_ptr)
     if (present(file)) then
       ! Of a long path, the end matters.
-      last = len_trim(file)
-      first = max(1, last - len(storage%file) + 2)
+      last = trimmed(file)
+      first = max(1_c_size_t, last - len(storage%file, c_size_t) + 2)
       storage%file = file(first:last)
       storage%file(last - first + 2:last - first + 2) = c_null_char
       storage%attributes%file = c_loc(storage%file(1:1))
     end if
-    described = c_loc(storage%attributes)
-  end function
+    storage%given = c_loc(storage%attributes)
+  end subroutine
 
   recursive type(lapse_section) function lapse_section_create(name, category, file, line) &
       result(section)
     character(len=*), intent(in) :: name
-    integer, optional, intent(in) :: category, line
+    class(*), optional, intent(in) :: category, line
     character(len=*), optional, intent(in) :: file
     type(attribute_storage), target :: storage
-    section%handle = lapse_section_create_n(name, trimmed(name), &
-                                            described(storage, category, file, line))
+    call describe(storage, category, file, line)
+    section%handle = lapse_section_create_n(name, trimmed(name), storage%given)
   end function
 
-  recursive subroutine lapse_section_start(section)
-    type(lapse_section), intent(in) :: section
-    if (heard(sections)) call c_section_start(section)
-  end subroutine
-
-  recursive subroutine lapse_section_stop(section)
-    type(lapse_section), intent(in) :: section
-    if (heard(sections)) call c_section_stop(section)
-  end subroutine
-
-  recursive subroutine push_plain(name)
+  pure recursive subroutine push_plain(name)
     character(len=*), intent(in) :: name
-    if (heard(events)) call lapse_region_push_n(name, trimmed(name), c_null_ptr)
+    call lapse_region_push_n(name, trimmed(name), c_null_ptr)
   end subroutine
 
-  recursive subroutine push_described(name, category, file, line)
+  pure recursive subroutine push_described(name, category, file, line)
     character(len=*), intent(in) :: name
-    integer, intent(in) :: category
+    class(*), intent(in) :: category
     character(len=*), optional, intent(in) :: file
-    integer, optional, intent(in) :: line
+    class(*), optional, intent(in) :: line
     type(attribute_storage), target :: storage
-    if (.not. heard(events)) return
-    call lapse_region_push_n(name, trimmed(name), described(storage, category, file, line))
+    call describe(storage, category, file, line)
+    call lapse_region_push_n(name, trimmed(name), storage%given)
   end subroutine
 
-  recursive subroutine lap_push_int32(iteration)
-    integer(c_int32_t), intent(in) :: iteration
-    call lap_push_int64(int(iteration, c_int64_t))
+  pure recursive subroutine lapse_lap_push(iteration)
+    class(*), intent(in) :: iteration
+    call c_lap_push(whole(iteration))
   end subroutine
 
-  recursive subroutine lap_push_int64(iteration)
-    integer(c_int64_t), intent(in) :: iteration
-    if (heard(events)) call c_lap_push(iteration)
-  end subroutine
-
-  recursive subroutine lapse_region_pop()
-    if (heard(events)) call c_region_pop()
-  end subroutine
+  recursive integer function lapse_region_depth()
+    lapse_region_depth = small(c_region_depth())
+  end function
 
   recursive integer(lapse_id) function lapse_range_begin(name, category, file, line)
     character(len=*), intent(in) :: name
-    integer, optional, intent(in) :: category, line
+    class(*), optional, intent(in) :: category, line
     character(len=*), optional, intent(in) :: file
     type(attribute_storage), target :: storage
-    lapse_range_begin = lapse_range_begin_n(name, trimmed(name), &
-                                            described(storage, category, file, line))
+    call describe(storage, category, file, line)
+    lapse_range_begin = lapse_range_begin_n(name, trimmed(name), storage%given)
   end function
 
-  recursive subroutine lapse_mark(name, category, file, line)
+  pure recursive subroutine lapse_mark(name, category, file, line)
     character(len=*), intent(in) :: name
-    integer, optional, intent(in) :: category, line
+    class(*), optional, intent(in) :: category, line
     character(len=*), optional, intent(in) :: file
     type(attribute_storage), target :: storage
-    if (heard(events)) call lapse_mark_n(name, trimmed(name), described(storage, category, file, line))
+    call describe(storage, category, file, line)
+    call lapse_mark_n(name, trimmed(name), storage%given)
   end subroutine
 
-  recursive subroutine counter_double(name, value)
+  pure recursive subroutine lapse_counter(name, value)
     character(len=*), intent(in) :: name
-    real(c_double), intent(in) :: value
-    if (heard(events)) call lapse_counter_n(name, trimmed(name), value)
+    class(*), intent(in) :: value
+    call lapse_counter_n(name, trimmed(name), double(value))
   end subroutine
 
-  recursive subroutine counter_float(name, value)
+  pure recursive subroutine lapse_time_add(name, seconds)
     character(len=*), intent(in) :: name
-    real(c_float), intent(in) :: value
-    call counter_double(name, real(value, c_double))
+    class(*), intent(in) :: seconds
+    call lapse_time_add_n(name, trimmed(name), double(seconds))
   end subroutine
 
-  recursive subroutine counter_int32(name, value)
-    character(len=*), intent(in) :: name
-    integer(c_int32_t), intent(in) :: value
-    call counter_double(name, real(value, c_double))
-  end subroutine
-
-  recursive subroutine counter_int64(name, value)
-    character(len=*), intent(in) :: name
-    integer(c_int64_t), intent(in) :: value
-    call counter_double(name, real(value, c_double))
-  end subroutine
-
-  recursive subroutine time_add_double(name, seconds)
-    character(len=*), intent(in) :: name
-    real(c_double), intent(in) :: seconds
-    call lapse_time_add_n(name, trimmed(name), seconds)
-  end subroutine
-
-  recursive subroutine time_add_float(name, seconds)
-    character(len=*), intent(in) :: name
-    real(c_float), intent(in) :: seconds
-    call time_add_double(name, real(seconds, c_double))
-  end subroutine
-
-  recursive subroutine lapse_metadata(key, value)
+  pure recursive subroutine lapse_metadata(key, value)
     character(len=*), intent(in) :: key, value
     call lapse_metadata_n(key, trimmed(key), value, trimmed(value))
   end subroutine
 
-  recursive subroutine lapse_thread_name(name)
+  pure recursive subroutine lapse_thread_name(name)
     character(len=*), intent(in) :: name
     call lapse_thread_name_n(name, trimmed(name))
   end subroutine
@@ -376,51 +366,51 @@ contains
   ! An opaque colour's ARGB value does not fit a signed integer, so this takes RGB.
   recursive integer function lapse_category(name, rgb)
     character(len=*), intent(in) :: name
-    integer, intent(in) :: rgb
+    class(*), intent(in) :: rgb
     integer(c_int32_t), parameter :: opaque = ishft(255_c_int32_t, 24)
-    lapse_category = lapse_category_n(name, trimmed(name), ior(opaque, int(rgb, c_int32_t)))
+    lapse_category = small(lapse_category_n(name, trimmed(name), ior(opaque, small(rgb))))
   end function
 
   recursive integer(lapse_id) function lapse_kernel_begin(kind, name, device)
-    integer(c_int), intent(in) :: kind
+    class(*), intent(in) :: kind, device
     character(len=*), intent(in) :: name
-    integer, intent(in) :: device
-    lapse_kernel_begin = lapse_kernel_begin_n(kind, name, trimmed(name), int(device, c_int32_t))
+    lapse_kernel_begin = lapse_kernel_begin_n(small(kind), name, trimmed(name), small(device))
   end function
 
   recursive integer(lapse_id) function lapse_fence_begin(name, device)
     character(len=*), intent(in) :: name
-    integer, intent(in) :: device
-    lapse_fence_begin = lapse_fence_begin_n(name, trimmed(name), int(device, c_int32_t))
+    class(*), intent(in) :: device
+    lapse_fence_begin = lapse_fence_begin_n(name, trimmed(name), small(device))
   end function
 
-  recursive subroutine lapse_allocated(space, label, data, bytes)
+  pure recursive subroutine lapse_allocated(space, label, data, bytes)
     character(len=*), intent(in) :: space, label
     type(c_ptr), intent(in) :: data
-    integer(c_int64_t), intent(in) :: bytes
-    call lapse_allocated_n(space, trimmed(space), label, trimmed(label), data, bytes)
+    class(*), intent(in) :: bytes
+    call lapse_allocated_n(space, trimmed(space), label, trimmed(label), data, whole(bytes))
   end subroutine
 
-  recursive subroutine lapse_deallocated(space, label, data, bytes)
+  pure recursive subroutine lapse_deallocated(space, label, data, bytes)
     character(len=*), intent(in) :: space, label
     type(c_ptr), intent(in) :: data
-    integer(c_int64_t), intent(in) :: bytes
-    call lapse_deallocated_n(space, trimmed(space), label, trimmed(label), data, bytes)
+    class(*), intent(in) :: bytes
+    call lapse_deallocated_n(space, trimmed(space), label, trimmed(label), data, whole(bytes))
   end subroutine
 
-  recursive subroutine lapse_copy_begin(to_space, to_label, to, from_space, from_label, from, bytes)
+  pure recursive subroutine lapse_copy_begin(to_space, to_label, to, from_space, from_label, &
+                                             from, bytes)
     character(len=*), intent(in) :: to_space, to_label, from_space, from_label
     type(c_ptr), intent(in) :: to, from
-    integer(c_int64_t), intent(in) :: bytes
+    class(*), intent(in) :: bytes
     call lapse_copy_begin_n(to_space, trimmed(to_space), to_label, trimmed(to_label), to, &
-        from_space, trimmed(from_space), from_label, trimmed(from_label), from, bytes)
+        from_space, trimmed(from_space), from_label, trimmed(from_label), from, whole(bytes))
   end subroutine
 
-  ! All zero if no tool knows a section of this name.
+  ! All zero if no tool knows a section, region or kernel of this name.
   recursive type(lapse_figures) function lapse_query(name) result(figures)
     character(len=*), intent(in) :: name
     figures = lapse_figures(c_sizeof(figures), 0, 0, 0, 0, 0, 0, 0, 0)
-    if (lapse_query_n(name, trimmed(name), figures) == 0) figures%calls = 0
+    if (small(lapse_query_n(name, trimmed(name), figures)) == 0) figures%calls = 0
   end function
 
 end module lapse

@@ -42,28 +42,53 @@ TEST(Cxx, CompilesAway) {
     EXPECT_EQ(calls_of({test_program("tour_cpp_disabled")}), "");
 }
 
+const std::string fortran_tour =
+    "category 1 [io] ff00ff00;create [solve] category 1;start 1;stop 1;destroy 1;"
+    "push [step];lap 7;lap 5000000000;push [ a b] category 1 at tour.f90:7;"
+    "counter [depth] 4;pop;pop;pop;pop;push [pure];counter [step] 1;pop;mark [step];mark [];mark "
+    "[];mark [far] at " +
+    std::string(247, 'a') +
+    "/end.f90:9;create [away];start 2;stop 2;destroy 2;"
+    "counter [float] 0.5;counter [long] 5e+09;time [Step01.stage1] 1.5;"
+    "time [float] 2.5;metadata [mesh] [512^3];thread [main];"
+    "reduce [dot] 3;end reduce 0;fence [wait] 4;end fence 0;"
+    "allocate [Cuda] [to] 22 4;copy [Cuda] [to] 22 [Host] [from] 11 4;end copy;"
+    "free [Cuda] [to] 22 4;counter [calls] 1;counter [total] 3;counter [p99] 8;"
+    "counter [unknown] 0;report;reset;";
+
+#define REQUIRE_GFORTRAN()                                                                         \
+    REQUIRE_FORTRAN();                                                                             \
+    if (Path(FORTRAN_COMPILER).filename().string().find("gfortran") == std::string::npos &&        \
+        Path(FORTRAN_COMPILER).filename() != "f95")                                                \
+    GTEST_SKIP() << "the flags are gfortran's"
+
 TEST(Fortran, PassesEveryCallOnWithTrimmedNames) {
     REQUIRE_FORTRAN();
-    EXPECT_EQ(calls_of({test_program("tour_fortran")}),
-              "category 1 [io] ff00ff00;create [solve] category 1;start 1;stop 1;destroy 1;"
-              "push [step];lap 7;lap 5000000000;push [ a b] category 1 at tour.f90:7;"
-              "counter [depth] 4;pop;pop;pop;pop;mark [];mark [];mark [far] at " +
-                  std::string(247, 'a') +
-                  "/end.f90:9;create [away];start 2;stop 2;destroy 2;"
-                  "counter [float] 0.5;counter [long] 5e+09;time [Step01.stage1] 1.5;"
-                  "time [float] 2.5;metadata [mesh] [512^3];thread [main];"
-                  "reduce [dot] 3;end reduce 0;fence [wait] 4;end fence 0;"
-                  "allocate [Cuda] [to] 22 4;copy [Cuda] [to] 22 [Host] [from] 11 4;end copy;"
-                  "free [Cuda] [to] 22 4;counter [calls] 1;counter [total] 3;counter [p99] 8;"
-                  "counter [unknown] 0;report;reset;");
+    EXPECT_EQ(calls_of({test_program("tour_fortran")}), fortran_tour);
     EXPECT_EQ(output_of({test_program("tour_fortran")}, {}), "");
 }
 
+TEST(Fortran, FlagsThatPromoteKindsChangeNothing) {
+    REQUIRE_GFORTRAN();
+    SKIP_IF_SANITIZED("the program is linked without the sanitizer");
+    for (auto [module, program] : {std::pair{"-fdefault-real-8", "-fdefault-real-8"},
+                                   {"-freal-4-real-8", "-freal-4-real-8"},
+                                   {"-finteger-4-integer-8", "-finteger-4-integer-8"},
+                                   {"-fdefault-integer-8", "-fdefault-integer-8"},
+                                   {"", "-O2 -fdefault-integer-8 -fdefault-real-8"}}) {
+        Sandbox box;
+        Outcome built =
+            box.run({"sh", "-c",
+                     "$0 $1 -c \"$3\" && $0 $2 \"$4\" lapse.o -L\"$5\" -Wl,-rpath,\"$5\" -llapse",
+                     FORTRAN_COMPILER, module, program, FORTRAN_MODULE,
+                     SOURCE_DIR "/tests/languages/tour.f90", BUILD_DIR "/lib"});
+        ASSERT_EQ(built.status, 0) << built.err;
+        EXPECT_EQ(calls_of({box.directory / "a.out"}), fortran_tour) << program;
+    }
+}
+
 TEST(Fortran, ModuleIsStandardAndNeverAllocates) {
-    REQUIRE_FORTRAN();
-    if (Path(FORTRAN_COMPILER).filename().string().find("gfortran") == std::string::npos &&
-        Path(FORTRAN_COMPILER).filename() != "f95")
-        GTEST_SKIP() << "the flags are gfortran's";
+    REQUIRE_GFORTRAN();
     Sandbox sandbox;
     for (const char *level : {"-O0", "-O2"}) {
         Outcome compiled = sandbox.run({FORTRAN_COMPILER, level, "-std=f2008", "-Wall", "-Wextra",
@@ -102,6 +127,12 @@ TEST_F(Python, DecoratorsKeepTheFunctionsNature) {
     EXPECT_EQ(calls_of(python_case("decorators")),
               "push [Solver.step];push [Solver.step];pop;pop;push [static];pop;"
               "create [len];start 1;stop 1;destroy 1;");
+}
+
+TEST_F(Python, DecoratorsKeepOrRefuseWhatIsNoPlainFunction) {
+    EXPECT_EQ(calls_of(python_case("other_callables")),
+              "push [density];pop;push [mass];pop;push [cached];pop;push [partial];pop;"
+              "push [opened];mark [body];pop;push [relayed];pop;push [relayed];mark [ran];pop;");
 }
 
 TEST_F(Python, GeneratorsAreTimedOnlyWhileTheyRun) {

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ctypes
+import functools
 import inspect
 import sys
 from collections.abc import AsyncGenerator, Callable, Generator
@@ -83,6 +84,45 @@ def decorators() -> None:
     assert (Solver.step.__name__, Solver.step.__doc__) == ("step", "Counts down.")
     assert str(inspect.signature(Solver.step)) == "(self, count: int = 1) -> int"
     assert lapse.Section("len")(len)("ab") == 2
+
+
+def other_callables() -> None:
+    timed: Any = lapse.range
+
+    class Gas:
+        @timed("density")  # type: ignore[misc]
+        @property
+        def density(self) -> int:
+            return 3
+
+        @timed("mass")  # type: ignore[misc]
+        @functools.cached_property
+        def mass(self) -> int:
+            return 4
+
+        cached = timed("cached")(functools.cache(lambda self: 5))
+        unbound = timed("partial")(functools.partial(max, 6))
+
+    gas = Gas()
+    assert (gas.density, gas.mass, gas.mass, gas.cached(), gas.unbound(0)) == (3, 4, 4, 5, 6)
+    assert Gas.cached.cache_info().misses == 1 and isinstance(Gas.unbound, functools.partial)
+
+    @lapse.range("opened")
+    @contextlib.contextmanager
+    def opened() -> Generator[int, None, None]:
+        yield 7
+
+    with opened() as value:
+        lapse.mark("body" if value == 7 else "wrong")
+
+    async def run() -> None:
+        lapse.mark("ran")
+
+    asyncio.run(timed("relayed")(functools.wraps(run)(lambda: run()))())
+
+    for refused in (Gas, 8, functools.singledispatchmethod(len)):
+        with contextlib.suppress(TypeError):
+            raise AssertionError(timed()(refused))
 
 
 def generators() -> None:

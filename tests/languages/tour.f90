@@ -8,7 +8,7 @@ program tour
   type(lapse_figures) :: figures
   integer(c_int), target :: from = 11, to = 22
   integer(lapse_id) :: id
-  integer :: io
+  integer :: io, step
 
   io = lapse_category("io ", int(z'00ff00'))
   solve = lapse_section_create(longer(1:5), io)
@@ -31,6 +31,10 @@ program tour
   call lapse_region_pop()
   call lapse_resume()
 
+  do concurrent (step = 1:1)
+    call timed_purely(step)
+  end do
+  call lapse_mark(padded//c_null_char)
   call lapse_mark("")
   call lapse_mark("   ")
   call lapse_mark("far", file=repeat("a", 300)//"/end.f90", line=9)
@@ -62,4 +66,11 @@ program tour
   call lapse_reset()
   call lapse_finalize()
   call lapse_mark("too late")
+contains
+  pure subroutine timed_purely(step)
+    integer, intent(in) :: step
+    call lapse_region_push("pure")
+    call lapse_counter("step", step)
+    call lapse_region_pop()
+  end subroutine
 end program tour

@@ -3,7 +3,7 @@
 Nothing is recorded unless LAPSE_PROFILING=1 is set or KOKKOS_TOOLS_LIBS names a tool.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from . import _native
 from ._native import (
@@ -26,7 +26,7 @@ from ._native import (
     thread_name,
     time_add,
 )
-from ._scope import Function, decorate
+from ._scope import decorate, name_of
 from ._workers import finalize_in_workers
 
 # Without `range`, which would hide the built-in after `from lapse import *`.
@@ -55,6 +55,8 @@ __all__ = [
     "time_add",
 ]
 
+_Target = TypeVar("_Target")
+
 finalize_in_workers()
 
 
@@ -64,8 +66,8 @@ class Section(_native.Section):
     Threads may share one. It is destroyed with the object.
     """
 
-    def __call__(self, function: Function) -> Function:
-        return decorate(self, function)
+    def __call__(self, function: _Target) -> _Target:
+        return cast(_Target, decorate(self, function))
 
 
 class range:
@@ -91,9 +93,9 @@ class range:
     def __exit__(self, *exception: object) -> None:
         range_pop()
 
-    def __call__(self, function: Function) -> Function:
-        name = self._name or getattr(function, "__qualname__", type(function).__qualname__)
-        return decorate(range(name, self._category), function)
+    def __call__(self, function: _Target) -> _Target:
+        named = range(self._name or name_of(function), self._category)
+        return cast(_Target, decorate(named, function))
 
 
 class lap:
