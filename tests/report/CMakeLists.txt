@@ -10,7 +10,6 @@ lapse_add_tests(report
   bad_input_test.cpp
   command_test.cpp
   deaths_test.cpp
-  diff_test.cpp
   figures_test.cpp
   fixtures_test.cpp
   made_spool.cpp

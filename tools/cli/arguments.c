@@ -1,4 +1,5 @@
 /* Turns the words of a command line into numbers and runs. */
+#include "analysis/run/last_run.h"
 #include "cli/command.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -33,13 +34,31 @@ const char *command_default_path(void) {
     return option_text(OPTION_OUTPUT_DIR);
 }
 
+/* False, with a message, if `lapse run` started a later run that has recorded nothing. */
+static bool is_last_run(const struct run *run, enum run_preference preference) {
+    struct last_run last;
+    if (!run->is_folder || !last_run_read(&last, run->path))
+        return true;
+    VECTOR_EACH (listed, run->processes) {
+        const struct process *process = &listed->process;
+        if (last_run_has_reached(&last, process->identity.run, process->start_unix_ns) ||
+            (preference == RUN_NEWEST_ALIVE && !process->complete &&
+             identity_liveness(&process->identity) != LIVENESS_DEAD))
+            return true;
+    }
+    message("the last run in %s has recorded nothing. To read an earlier one, give its id, which "
+            "`lapse report --runs` lists",
+            run->path);
+    return false;
+}
+
 bool command_find_run(struct run *run, const char *path, const char *id, const char *rank,
                       enum run_preference preference) {
     int32_t number = 0;
     if (!flag_whole_number("rank", rank, 0, &number) ||
         !run_find(run, path ? path : command_default_path(), id, preference))
         return false;
-    if (!rank || run_keep_rank(run, number))
+    if ((id || is_last_run(run, preference)) && (!rank || run_keep_rank(run, number)))
         return true;
     run_free(run);
     return false;

@@ -1,3 +1,4 @@
+#include "analysis/compare/soundness.h"
 #include "analysis/run/run_profile.h"
 #include "cli/command.h"
 #include "output/text/profile_diff.h"
@@ -25,18 +26,22 @@ static bool read_run(struct profile *profile, const char *path, const char *id) 
 /* A check must not pass because the run that it checks was cut short or recorded nothing. */
 static int judge(const struct profile *old, const struct profile *current, double limit,
                  struct diff_verdict verdict) {
-    if (verdict.slowdowns && old->complete) {
+    if (verdict.slowdowns && !run_shortfall(old) && !runs_are_one(old, current)) {
         printf("Failed: the times marked FAIL grew by more than %g%%.\n", limit);
         return EXIT_SLOWER;
     }
     fflush(stdout);
-    if (!old->complete || !current->complete) {
-        message("the %s run is unfinished or incomplete, so --fail-above cannot judge. "
-                "`lapse report` says what it lacks",
-                old->complete ? "new" : "old");
+    const struct profile *suspect = run_shortfall(old) ? old : current;
+    if (run_shortfall(suspect)) {
+        message("the %s run %s, so --fail-above cannot judge. `lapse report` says what it lacks",
+                suspect == old ? "old" : "new", run_shortfall(suspect));
         return EXIT_ERROR;
     }
-    if (verdict.lost && !verdict.shared) {
+    if (runs_are_one(old, current)) {
+        message("OLD and NEW are the same run, so --fail-above cannot judge. Did the new one run?");
+        return EXIT_ERROR;
+    }
+    if (!verdict.shared) {
         message("the two runs have no row in common, so --fail-above cannot judge. Are they of "
                 "the same program?");
         return EXIT_ERROR;

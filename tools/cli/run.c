@@ -145,6 +145,10 @@ static int run_run(int count, char **operands) {
         message("not enough memory to start %s", operands[0]);
         return EXIT_ERROR;
     }
+    struct last_run announced = {0};
+    if (plan.records && plan.self.rank == 0)
+        announced =
+            last_run_announce(plan.directory, option_text(OPTION_RUN) ? NULL : plan.self.run);
     struct rank_barrier meeting;
     bool meets =
         plan.records && rank_barrier_open(&meeting, plan.directory, &plan.self, patience_s);
@@ -154,7 +158,7 @@ static int run_run(int count, char **operands) {
                         : plan.records && plan.self.rank == 0;
     if (prints && job.has_started)
         run_results_print(&(struct run_results){plan.self.run, plan.directory, plan.records_cpu,
-                                                job.status, operands});
+                                                job.status, operands, &announced});
     if (prints && meets)
         rank_barrier_close(&meeting);
     return job_end_likewise(&job);

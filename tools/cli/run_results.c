@@ -43,6 +43,7 @@ static int by_start(const void *left, const void *right) {
 
 static launch_list find_launches(const struct run_results *results) {
     launch_list launches = {0};
+    bool has_recorded = false;
     DIR *folder = opendir(results->directory);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         const char *name = entry->d_name;
@@ -53,12 +54,17 @@ static launch_list find_launches(const struct run_results *results) {
         enum run_file kind = FILE_KINDS;
         struct process process;
         if (path && run_peek(path, &kind, &process) &&
-            identity_run_is_within(process.identity.run, results->id))
+            identity_run_is_within(process.identity.run, results->id)) {
             note_file(&launches, &process, is_trace);
+            has_recorded |= last_run_has_reached(results->announced, process.identity.run,
+                                                 process.start_unix_ns);
+        }
         free(path);
     }
     if (folder)
         closedir(folder);
+    if (!has_recorded)
+        VECTOR_FREE(launches);
     if (launches.count)
         qsort(launches.items, launches.count, sizeof *launches.items, by_start);
     return launches;
@@ -119,7 +125,9 @@ void run_results_print(const struct run_results *results) {
         if (is_shown && at + 1 < launches.count)
             fputc('\n', stderr);
     }
-    if (!launches.count)
+    if (launches.count)
+        last_run_withdraw(results->directory, results->announced);
+    else
         explain_silence(results);
     VECTOR_FREE(launches);
 }

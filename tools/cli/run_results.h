@@ -2,7 +2,7 @@
 #ifndef LAPSE_CLI_RUN_RESULTS_H
 #define LAPSE_CLI_RUN_RESULTS_H
 
-#include <stdbool.h>
+#include "analysis/run/last_run.h"
 
 struct run_results {
     const char *id; /* the LAPSE_RUN that the command was given */
@@ -10,6 +10,7 @@ struct run_results {
     bool records_cpu; /* the timer or the trace was among the tools */
     int status;
     char **command;
+    const struct last_run *announced;
 };
 
 /* A report for each launch, or why there is none. On standard error, as the program's output may be
