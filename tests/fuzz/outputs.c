@@ -36,7 +36,7 @@ void make_outputs(const struct profile *profile) {
     profile_print_table(profile, sink);
     profile_print_table(&run, sink);
     profile_print(&rank, (struct view){true, true, true, true, 60}, sink);
-    profile_print_csv(profile, true, sink);
+    profile_print_csv(profile, profile, true, sink);
     profile_print_diff(profile, &run, (struct diff_rules){1, 10, false}, &(struct diff_verdict){0},
                        sink);
     profile_free(&run);

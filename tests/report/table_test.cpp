@@ -35,7 +35,7 @@ TEST(Table, ShowsEachKindOfFigure) {
                 HasSubstr("Open on thread 1 (main) of pid 100:\n             100ms  output"));
     EXPECT_THAT(table, HasSubstr("Uninstrumented: 0 to 100ms"));
     EXPECT_THAT(table, HasSubstr("Peak memory: 100MiB resident."));
-    EXPECT_THAT(lines_of(table).back(), StartsWith("Timer overhead: about 580ns"));
+    EXPECT_THAT(lines_of(table).back(), StartsWith("Timer overhead: about 560ns"));
     EXPECT_THAT(output_of(box, {"report", "--all"}), HasSubstr("mesh = 64^3"));
 }
 

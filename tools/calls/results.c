@@ -31,9 +31,7 @@ bool results_profile(struct profile *profile) {
     struct spool spool;
     bool opened = file && spool_open_stream(&spool, file, "the spool");
     free(image);
-    bool made = opened && profile_from_spool(profile, &spool);
-    if (opened)
-        spool_close(&spool);
+    bool made = opened && profile_take_spool(profile, &spool);
     if (!made)
         message_once("not enough memory to make the profile. Run `lapse report` afterwards");
     return made;

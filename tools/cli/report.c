@@ -5,6 +5,7 @@
 #include "output/json/profile_write.h"
 #include "output/text/profile_csv.h"
 #include "output/text/profile_table.h"
+#include "support/display.h"
 #include "support/message.h"
 #include "support/option_values.h"
 
@@ -25,20 +26,35 @@ static struct {
 struct output {
     uint64_t format;
     struct view view;
+    const struct profile *whole; /* for the CSV's columns */
     size_t printed;
+    bool failed;
 };
 
 static void print(void *context, const struct profile *profile) {
     struct output *output = context;
     if (output->format == FORMAT_CSV) {
-        if (!output->printed)
-            profile_print_csv_heading(stdout);
-        profile_print_csv(profile, output->view.threads, stdout);
+        output->failed |= (!output->printed && !profile_print_csv_heading(output->whole, stdout)) ||
+                          !profile_print_csv(profile, output->whole, output->view.threads, stdout);
     } else {
         fputs(output->printed ? "\n\n" : "", stdout);
         profile_print(profile, output->view, stdout);
     }
     output->printed++;
+}
+
+/* Merging ranks drops their threads, so each rank is printed as it is read again. */
+static bool print_ranks(struct run *run, struct output *output) {
+    struct profile again;
+    bool read =
+        run_read_profile(&again, run, (struct run_reading){.see_rank = print, .context = output});
+    profile_free(&again);
+    return read;
+}
+
+static void print_run(const char *id, const char *description, const char *state) {
+    display_print(stdout, id, SIZE_MAX);
+    printf("  %s, %s\n", description, state);
 }
 
 static bool write_json(const struct profile *profile) {
@@ -87,7 +103,7 @@ static bool write_html(const char *path) {
 static int run_report(int count, char **operands) {
     const char *path = count ? operands[0] : command_default_path();
     if (flags.runs)
-        return run_list(path, stdout) ? 0 : EXIT_ERROR;
+        return run_list(path, print_run) ? 0 : EXIT_ERROR;
     if (flags.html)
         return write_html(path) ? 0 : EXIT_ERROR;
     struct output output = {.view = {flags.tree, flags.flat, flags.all, flags.threads, 0}};
@@ -101,21 +117,23 @@ static int run_report(int count, char **operands) {
         !command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return EXIT_ERROR;
     output.view.width = (size_t)width;
-    /* Merging ranks drops their threads, so each rank is printed as it is read. */
-    bool is_by_rank = flags.threads && output.format != FORMAT_JSON;
     struct profile profile;
-    bool done = run_read_profile(
-        &profile, &run,
-        (struct run_reading){.see_rank = is_by_rank ? print : NULL, .context = &output});
+    bool done = run_read_profile(&profile, &run, (struct run_reading){0});
+    bool is_by_rank = flags.threads && output.format != FORMAT_JSON;
+    output.whole = &profile;
     if (done && output.format == FORMAT_JSON)
         done = write_json(&profile);
-    else if (done && !is_by_rank)
+    else if (done && is_by_rank && profile.processes.count > 1)
+        done = print_ranks(&run, &output);
+    else if (done)
         print(&output, &profile);
+    if (output.failed)
+        message("not enough memory to write the CSV. Read the run where there is more");
     if (done && profile.missing_ranks && (is_by_rank || output.format == FORMAT_CSV))
         message("nothing was read for these ranks: %s", profile.missing_ranks);
     profile_free(&profile);
     run_free(&run);
-    return done ? 0 : EXIT_ERROR;
+    return done && !output.failed ? 0 : EXIT_ERROR;
 }
 
 const struct command report_command = {

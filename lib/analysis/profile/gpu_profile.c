@@ -112,9 +112,7 @@ static bool add_to_sections(struct builder *builder, const struct gpu_node *leaf
 }
 
 static bool add_figures(struct row *row, const struct row *figures) {
-    if (row)
-        row_add_figures(row, figures);
-    return row;
+    return row && row_add(row, figures);
 }
 
 static bool charge_section(struct builder *builder, const struct gpu_node *section,
@@ -126,39 +124,47 @@ static double seconds_of(double nanoseconds) {
     return fmin(fmax(nanoseconds, 0), 1e27) * 1e-9;
 }
 
-static bool add_work(struct builder *builder, const struct gpu_node *work,
-                     const struct spool_gpu_tally *tally) {
-    const struct row own = {.calls = tally->count,
-                            .nested = tally->untimed,
-                            .bytes = tally->bytes,
-                            .total = seconds_of(tally->sum),
-                            .min = seconds_of(tally->min),
-                            .max = seconds_of(tally->max)};
-    bool is_copy = kind_of(builder, work) == KIND_GPU_COPY;
-    struct row charge = {.calls = is_copy ? 0 : own.calls,
-                         .copies = is_copy ? own.calls : 0,
-                         .bytes = own.bytes,
-                         .total = own.total,
-                         .copy_total = is_copy ? own.total : 0};
-    if (!add_figures(row_for(builder, PROFILE_GPU_KERNELS, work, NO_ROW), &own) ||
-        !add_to_sections(builder, work, charge_section, &charge))
+static bool charge_work(struct builder *builder, const struct gpu_node *work, struct row *charge) {
+    if (!add_to_sections(builder, work, charge_section, charge))
         return false;
     struct rows *regions = &builder->profile->tables[PROFILE_GPU_NODES];
     const struct gpu_node *region = region_of(builder, work);
-    charge.self = charge.total;
+    charge->self = charge->total;
     return add_figures(region ? &regions->list.items[region->row - 1]
                               : rows_get(regions, profile_text(builder->profile, GPU_NO_REGION),
                                          KIND_REGION, NO_ROW),
-                       &charge);
+                       charge);
 }
 
-static void add_children_to_parents(struct rows *regions) {
+static bool add_work(struct builder *builder, const struct gpu_node *work,
+                     const struct spool_gpu_tally *tally) {
+    struct row own = {.calls = tally->count,
+                      .total = seconds_of(tally->sum),
+                      .min = seconds_of(tally->min),
+                      .max = seconds_of(tally->max)};
+    /* Where work is charged, the calls are kernels, and the total has the copies' time too. */
+    bool is_copy = kind_of(builder, work) == KIND_GPU_COPY;
+    struct row charge = {.calls = is_copy ? 0 : own.calls, .total = own.total};
+    bool added = row_add_count(&own, "untimed", tally->untimed) &&
+                 row_add_count(&own, "bytes", tally->bytes) &&
+                 (!is_copy || (row_add_count(&charge, "copies", own.calls) &&
+                               row_add_metric(&charge, "copy_s", own.total))) &&
+                 row_add_count(&charge, "bytes", tally->bytes) &&
+                 add_figures(row_for(builder, PROFILE_GPU_KERNELS, work, NO_ROW), &own) &&
+                 charge_work(builder, work, &charge);
+    row_free(&own);
+    row_free(&charge);
+    return added;
+}
+
+static bool add_children_to_parents(struct rows *regions) {
     for (size_t at = regions->list.count; at-- > 0;) {
         struct row child = regions->list.items[at];
         child.self = 0;
-        if (child.parent != NO_ROW)
-            row_add_figures(&regions->list.items[child.parent], &child);
+        if (child.parent != NO_ROW && !row_add(&regions->list.items[child.parent], &child))
+            return false;
     }
+    return true;
 }
 
 /* `subject` may be NULL, for want of memory. Its count is that of its ranges. */
@@ -214,7 +220,7 @@ bool gpu_profile_from_spool(struct profile *profile, const struct spool *spool) 
     bool sound = list_nodes(&builder) && add_regions(&builder);
     VECTOR_EACH (record, spool->records)
         sound = sound && add_tally(&builder, *record);
-    add_children_to_parents(&profile->tables[PROFILE_GPU_NODES]);
+    sound = sound && add_children_to_parents(&profile->tables[PROFILE_GPU_NODES]);
     VECTOR_FREE(builder.nodes);
     map_free(&builder.texts);
     map_free(&builder.charged);

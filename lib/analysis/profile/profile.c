@@ -1,39 +1,17 @@
 #include "analysis/profile/profile.h"
 
 #include "analysis/spool/name_text.h"
-#include "support/hash.h"
 #include "support/utf8.h"
 
 #include <math.h>
-
-/* The text, or NULL and the free key where it belongs. */
-static const char *look_up(const struct profile *profile, const char *text, uint64_t *key) {
-    for (*key = hash_text(text, 0);; ++*key) {
-        const char *found = (const char *)(uintptr_t)map_get(&profile->text_index, *key);
-        if (!found || strcmp(found, text) == 0)
-            return found;
-    }
-}
+#include <string.h>
 
 const char *profile_find_text(const struct profile *profile, const char *text) {
-    return look_up(profile, text, &(uint64_t){0});
+    return texts_find(&profile->texts, text);
 }
 
 const char *profile_text(struct profile *profile, const char *bytes) {
-    const char *found = profile_find_text(profile, bytes);
-    char *valid = found ? NULL : text_valid_utf8(bytes);
-    uint64_t key = 0;
-    if (!valid || (found = look_up(profile, valid, &key))) {
-        free(valid);
-        return found;
-    }
-    char **owned = VECTOR_PUSH(profile->texts);
-    if (!owned) {
-        free(valid);
-        return NULL;
-    }
-    *owned = valid;
-    return map_put(&profile->text_index, key, (uintptr_t)valid) ? valid : NULL;
+    return texts_get(&profile->texts, bytes);
 }
 
 const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
@@ -41,10 +19,12 @@ const char *profile_name(struct profile *profile, const struct spool *spool, uin
     const char *text = (const char *)(uintptr_t)map_get(known, name);
     if (text)
         return text;
-    char *shown = text_of_name(spool_name_of(spool, name));
+    const struct spool_name *stored = spool_name_of(spool, name);
+    char *shown = text_of_name(stored);
     text = shown ? profile_text(profile, shown) : NULL;
     free(shown);
-    return text && map_put(known, name, (uintptr_t)text) ? text : NULL;
+    return text && (!strcmp(text, stored->text) || map_put(known, name, (uintptr_t)text)) ? text
+                                                                                          : NULL;
 }
 
 /* Laps of different steps share a name, so a flat row takes the step's as well. */
@@ -62,22 +42,22 @@ static const char *flat_name(struct profile *profile, const struct row *node) {
 
 static bool add_to_flat(struct row *flat, const struct row *node, bool is_nested) {
     struct row figures = *node;
+    figures.laps = NULL;
     if (is_nested) {
         figures.nested = figures.calls;
         figures.total = figures.min = figures.max = 0;
     }
-    row_add_figures(flat, &figures);
     VECTOR_EACH (part, node->threads)
         if (!row_add_thread(
                 flat, (struct thread_part){part->thread, part->calls, is_nested ? 0 : part->total}))
             return false;
-    return true;
+    return row_add(flat, &figures);
 }
 
 bool profile_flatten(struct profile *profile) {
     const struct rows *nodes = &profile->tables[PROFILE_NODES];
     struct rows *flats = &profile->tables[PROFILE_FLAT];
-    struct place *places = rows_in_tree_order(nodes);
+    struct place *places = rows_in_any_tree_order(nodes);
     /* For each flat row, the place where its latest outermost node's subtree ends. */
     uint32_t *ends = calloc(nodes->list.count + 1, sizeof *ends);
     bool sound = places && ends;
@@ -100,9 +80,18 @@ bool profile_query(const struct profile *profile, const char *name, lapse_figure
     char *valid = text_valid_utf8(name);
     const char *text = valid ? profile_find_text(profile, valid) : NULL;
     free(valid);
+    const struct rows *flats = &profile->tables[PROFILE_FLAT];
     const struct row *row =
         rows_find(&profile->tables[PROFILE_SECTIONS], text, KIND_SECTION, NO_ROW);
     if (!row || !row->calls)
+        row = rows_find(flats, text, KIND_REGION, NO_ROW);
+    /* One label may be that of a for and of a reduce. */
+    struct row kernels = {0};
+    VECTOR_EACH (flat, flats->list)
+        if (flat->name == text)
+            row_add_figures(&kernels, flat);
+    row = row && row->calls ? row : &kernels;
+    if (!row->calls)
         return false;
     lapse_figures found = {
         .size = figures->size,
@@ -124,11 +113,8 @@ void profile_free(struct profile *profile) {
         rows_free(&profile->tables[table]);
     VECTOR_EACH (thread, profile->threads)
         VECTOR_FREE(thread->open);
-    VECTOR_EACH (text, profile->texts)
-        free(*text);
     VECTOR_FREE(profile->threads);
     VECTOR_FREE(profile->processes);
-    VECTOR_FREE(profile->texts);
-    map_free(&profile->text_index);
+    texts_free(&profile->texts);
     *profile = (struct profile){0};
 }

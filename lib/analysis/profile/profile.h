@@ -4,10 +4,12 @@
 #define LAPSE_ANALYSIS_PROFILE_PROFILE_H
 
 #include "analysis/profile/rows.h"
+#include "analysis/profile/texts.h"
 #include "analysis/spool/process_json.h"
 
 #include <lapse/types.h>
 
+/* A new table needs a line here and one in table_schemas. It is then read, merged and written. */
 enum profile_table {
     PROFILE_SECTIONS,
     PROFILE_NODES,
@@ -18,7 +20,7 @@ enum profile_table {
     PROFILE_MARKS,
     PROFILE_GPU_SECTIONS, /* GPU work, by where it was launched */
     PROFILE_GPU_NODES,
-    PROFILE_GPU_KERNELS, /* and copies; `nested` counts those without a time */
+    PROFILE_GPU_KERNELS, /* and copies */
     PROFILE_GPU_METRICS, /* sections and kernels, and under each its hardware counters */
     PROFILE_GPU_LOSSES,
     PROFILE_METADATA,
@@ -27,6 +29,11 @@ enum profile_table {
 
 static inline bool profile_table_is_gpu(enum profile_table table) {
     return table >= PROFILE_GPU_SECTIONS && table <= PROFILE_GPU_LOSSES;
+}
+
+/* Did its recording finish, with nothing lost? */
+static inline bool process_is_whole(const struct process *process) {
+    return process->complete && !process->damaged && !process->stalled && !process->dropped_events;
 }
 
 struct open_span {
@@ -61,23 +68,25 @@ struct profile {
     double uninstrumented_min_s, uninstrumented_max_s;
     double overhead_s;
     double overhead_share; /* of wall time, on a mean process's thread with the most calls */
-    VECTOR(char *) texts;
-    struct map text_index;
+    struct texts texts;
 };
 
 /* These say what is wrong, naming the file, and return false with `profile` empty. */
 bool profile_from_spool(struct profile *profile, const struct spool *spool);
+/* The same, but closes the spool as soon as it can, which lowers the peak of memory. */
+bool profile_take_spool(struct profile *profile, struct spool *spool);
 bool profile_read_json(struct profile *profile, const char *path);
 /* `text` has a NUL after its `size` bytes. `path` is for messages. */
 bool profile_parse_json(struct profile *profile, const char *text, size_t size, const char *path);
 void profile_free(struct profile *profile);
 
-/* False if no section of this name has been called. */
+/* The figures of the section of this name; or else of the regions, or else the kernels, wherever
+ * they were called. False if none has been called. */
 bool profile_query(const struct profile *profile, const char *name, lapse_figures *figures);
 
 /* The profile's own copy of a text, as valid UTF-8. NULL without memory. */
 const char *profile_text(struct profile *profile, const char *bytes);
-/* The same for a spool's name, as outputs show it. `known` remembers them by id. */
+/* The same for a spool's name, as outputs show it. `known` remembers demangled ones by id. */
 const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
                          struct map *known);
 /* That copy of a valid text, or NULL if the profile has none. */

@@ -1,5 +1,7 @@
 #include "analysis/profile/profile_merge.h"
 
+#include "analysis/profile/profile_schema.h"
+
 #include <math.h>
 
 struct merge {
@@ -8,17 +10,15 @@ struct merge {
     bool is_new_rank;
 };
 
-static bool add_details(const struct merge *merge, struct row *row, const struct row *from) {
+static bool add_row(const struct merge *merge, struct row *row, const struct row *from) {
     if (from->value) {
         const char *value = profile_text(merge->into, from->value);
         if (!value)
             return false;
-        row->differs |= from->differs || (row->value && row->value != value);
+        if (row->value && row->value != value && !row_add_count(row, "differs", 1))
+            return false;
         row->value = row->value ? row->value : value;
     }
-    VECTOR_EACH (bin, from->bins)
-        if (!row_add_bin(row, (double)bin->nanoseconds, bin->count))
-            return false;
     if (merge->is_new_rank) {
         spread_add(&row->ranks, merge->from->processes.items->identity.rank, from->total);
     } else {
@@ -28,29 +28,53 @@ static bool add_details(const struct merge *merge, struct row *row, const struct
                     row, (struct thread_part){first + part->thread, part->calls, part->total}))
                 return false;
     }
-    return !from->laps || row_add_laps(row, from->laps);
+    return row_add(row, from);
 }
 
-static bool add_table(const struct merge *merge, enum profile_table table) {
+/* The processes of a rank need not have lived at one time, so a space's peak is the highest of
+ * theirs, with that process's labels. Clears the row if `added` is to take its place. */
+static bool is_at_peak(struct rows *memory, struct row *row, const struct row *added,
+                       const struct rows *from) {
+    if (added->parent != NO_ROW)
+        return from->list.items[added->parent].total >= memory->list.items[row->parent].total;
+    if (added->total < row->total)
+        return false;
+    VECTOR_EACH (other, memory->list)
+        if (other == row || other->parent == (uint32_t)(row - memory->list.items))
+            other->total = 0;
+    return true;
+}
+
+/* Sets `places[table]` to where each row went. The caller frees it. */
+static bool add_table(const struct merge *merge, enum profile_table table, uint32_t **places) {
     const struct rows *from = &merge->from->tables[table];
     struct rows *rows = &merge->into->tables[table];
-    uint32_t *places = calloc(from->list.count + 1, sizeof *places);
-    bool sound = places;
-    for (size_t at = 0; sound && at < from->list.count; at++) {
+    if (from->list.count && !(places[table] = calloc(from->list.count, sizeof **places)))
+        return false;
+    const uint32_t *parents = places[table_schemas[table].has_nodes ? PROFILE_NODES : table];
+    for (size_t at = 0; at < from->list.count; at++) {
         const struct row *added = &from->list.items[at];
-        struct row *row = rows_get(rows, profile_text(merge->into, added->name), added->kind,
-                                   added->parent == NO_ROW ? NO_ROW : places[added->parent]);
-        sound = row && add_details(merge, row, added);
-        if (!sound)
-            break;
-        places[at] = (uint32_t)(row - rows->list.items);
-        /* The processes of a rank need not have lived at one time. */
-        if (table == PROFILE_MEMORY && !merge->is_new_rank)
-            row->total = fmax(row->total, added->total);
-        else
-            row_add_figures(row, added);
+        struct row *row =
+            rows_get(rows, profile_text(merge->into, added->name), added->kind,
+                     added->parent == NO_ROW || !parents ? NO_ROW : parents[added->parent]);
+        if (!row)
+            return false;
+        places[table][at] = (uint32_t)(row - rows->list.items);
+        if (table == PROFILE_MEMORY && !merge->is_new_rank && !is_at_peak(rows, row, added, from))
+            continue;
+        if (!add_row(merge, row, added))
+            return false;
     }
-    free(places);
+    return true;
+}
+
+static bool add_tables(const struct merge *merge, enum profile_table first) {
+    uint32_t *places[PROFILE_TABLES] = {0};
+    bool sound = true;
+    for (enum profile_table table = first; sound && table < PROFILE_TABLES; table++)
+        sound = add_table(merge, table, places);
+    for (size_t table = 0; table < PROFILE_TABLES; table++)
+        free(places[table]);
     return sound;
 }
 
@@ -115,9 +139,8 @@ static bool add(const struct merge *merge) {
     into->overhead_s += from->overhead_s;
     if (into->summed_wall_s > 0)
         into->overhead_share = fmin(overhead_s / into->summed_wall_s, 1);
-    for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
-        if (!add_table(merge, table))
-            return false;
+    if (!add_tables(merge, 0))
+        return false;
     VECTOR_EACH (thread, from->threads)
         if ((!merge->is_new_rank || thread->open.count) && !add_thread(into, thread))
             return false;
@@ -145,10 +168,7 @@ bool profile_add_gpu(struct profile *into, const struct profile *gpu) {
         process->complete = false;
         process->liveness = gpu->processes.items->liveness;
     }
-    for (enum profile_table table = PROFILE_GPU_SECTIONS; table <= PROFILE_METADATA; table++)
-        if (!add_table(&(struct merge){into, gpu, false}, table))
-            return false;
-    return true;
+    return add_tables(&(struct merge){into, gpu, false}, PROFILE_GPU_SECTIONS);
 }
 
 bool profile_add_rank(struct profile *into, const struct profile *rank) {

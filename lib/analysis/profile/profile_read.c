@@ -19,17 +19,23 @@ struct reader {
     const char *row_name; /* of the row being read, or the bad one */
     /* Rows that share a name are merged, so a place in the file is not one in the table. */
     VECTOR(uint32_t) rows_by_place[PROFILE_TABLES];
+    enum profile_table table; /* of the last row */
+    struct row row;           /* being read */
+    double thread, parent;    /* its members of those names; NAN if it has none */
 };
 
 /* The functions below return the key of what is wrong, this, or NULL. */
 static const char no_memory[] = "";
+
+#define IS_KEY(item, key) (*(item)->string == *(key) && strcmp((item)->string, key) == 0)
 
 static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
 static bool is_within(const cJSON *item, double least, double most) {
-    return item && cJSON_IsNumber(item) && item->valuedouble >= least && item->valuedouble <= most;
+    return item && item->type == cJSON_Number && item->valuedouble >= least &&
+           item->valuedouble <= most;
 }
 
 static const char *read_text(struct profile *profile, const cJSON *object, const char *key,
@@ -42,8 +48,8 @@ static const char *read_text(struct profile *profile, const cJSON *object, const
 }
 
 /* A kind that a later Lapse adds leaves `kind` as it is. */
-static void read_kind(const cJSON *object, enum name_kind *kind) {
-    const char *word = cJSON_GetStringValue(member(object, "kind"));
+static void read_kind(const cJSON *item, enum name_kind *kind) {
+    const char *word = cJSON_GetStringValue(item);
     for (enum name_kind known = KIND_REGION; word && known < KIND_END; known++) {
         if (strcmp(word, text_of_kind(known)) == 0) {
             *kind = known;
@@ -125,57 +131,119 @@ static const char *read_laps(struct row *row, const cJSON *object) {
     return row_add_laps(row, &laps) ? NULL : no_memory;
 }
 
-static const char *read_detail(const struct table_schema *schema, struct row *row,
-                               const struct row *figures, const cJSON *item) {
-    const char *key = item->string;
-    if (strcmp(key, "thread") == 0) {
-        if (!is_within(item, 0, INT32_MAX))
-            return "thread";
-        struct thread_part part = {(uint32_t)item->valueint, figures->calls, figures->total};
-        return row_add_thread(row, part) ? NULL : no_memory;
-    }
-    if (strcmp(key, "bins") == 0)
-        return read_bins(row, item);
-    if (!item->child)
+/* Any other number is a metric, also one that a later Lapse adds. */
+static const char *read_metric(struct reader *reader, const cJSON *item) {
+    bool is_flag = cJSON_IsTrue(item) && IS_KEY(item, "differs");
+    if ((item->type != cJSON_Number && !is_flag && !cJSON_IsNull(item)) ||
+        IS_KEY(item, "median_s") || IS_KEY(item, "p99_s"))
         return NULL;
-    if (strcmp(key, "threads") == 0)
+    double value = is_flag ? 1 : cJSON_IsNull(item) ? NAN : item->valuedouble;
+    for (const char *const *usual = table_schemas[reader->table].usual_metrics; *usual; usual++)
+        if (value == 0 && strcmp(item->string, *usual) == 0 && !IS_KEY(item, "last"))
+            return NULL;
+    const char *name = profile_text(reader->profile, item->string);
+    return name && row_add_metric(&reader->row, name, value) ? NULL : no_memory;
+}
+
+static const char *read_detail(void *context, const cJSON *item) {
+    struct reader *reader = context;
+    const struct table_schema *schema = &table_schemas[reader->table];
+    struct row *row = &reader->row;
+    if (IS_KEY(item, "kind")) {
+        if (schema->has_kinds)
+            read_kind(item, &row->kind);
+    } else if (IS_KEY(item, "parent") || (schema->has_nodes && IS_KEY(item, "node"))) {
+        reader->parent = is_within(item, 0, INT32_MAX) ? item->valuedouble
+                         : cJSON_IsNull(item)          ? NAN
+                                                       : INFINITY;
+    } else if (IS_KEY(item, "thread")) {
+        reader->thread = item->valuedouble;
+        return is_within(item, 0, INT32_MAX) ? NULL : "thread";
+    } else if (IS_KEY(item, "bins")) {
+        return read_bins(row, item);
+    } else if (IS_KEY(item, "threads")) {
         return read_thread_parts(row, item);
-    if (strcmp(key, "laps") == 0)
-        return read_laps(row, item);
-    if (strcmp(key, "ranks") == 0 && schema->ranks)
-        return json_get_fields(item, schema->ranks, &row->ranks);
+    } else if (IS_KEY(item, "laps")) {
+        return item->child ? read_laps(row, item) : NULL;
+    } else if (IS_KEY(item, "ranks")) {
+        return item->child && schema->ranks ? json_get_fields(item, schema->ranks, &row->ranks)
+                                            : NULL;
+    } else if (!IS_KEY(item, "name") && !IS_KEY(item, "value")) {
+        return read_metric(reader, item);
+    }
     return NULL;
 }
 
-static const char *read_row(struct reader *reader, enum profile_table table, const cJSON *object) {
-    const struct table_schema *schema = &table_schemas[table];
-    struct rows *rows = &reader->profile->tables[table];
-    __typeof__(*reader->rows_by_place) *places = &reader->rows_by_place[table];
-    struct row figures = {.kind = schema->kind, .parent = NO_ROW, .min = NAN, .max = NAN};
-    const char *bad = read_text(reader->profile, object, "name", &figures.name);
-    reader->row_name = figures.name;
-    if (!bad && table == PROFILE_METADATA)
-        bad = read_text(reader->profile, object, "value", &figures.value);
-    if (bad || (bad = json_get_fields(object, schema->fields, &figures)))
+/* Fills `reader->row`. */
+static const char *read_figures(struct reader *reader, const cJSON *object) {
+    const struct table_schema *schema = &table_schemas[reader->table];
+    struct row *row = &reader->row;
+    *row = (struct row){.kind = schema->kind, .parent = NO_ROW, .min = NAN, .max = NAN};
+    reader->thread = reader->parent = NAN;
+    const char *bad = read_text(reader->profile, object, "name", &row->name);
+    reader->row_name = row->name;
+    if (!bad && reader->table == PROFILE_METADATA)
+        bad = read_text(reader->profile, object, "value", &row->value);
+    if (bad || (bad = json_get_members(object, schema->fields, row, read_detail, reader)))
         return bad;
-    if (schema->has_kinds)
-        read_kind(object, &figures.kind);
-    const cJSON *parent = schema->has_parents ? member(object, "parent") : NULL;
-    if (parent && !cJSON_IsNull(parent)) {
-        if (!is_within(parent, 0, (double)places->count - 1))
+    if (!isnan(reader->parent) && schema->has_nodes) {
+        /* Keys come in any order, so the nodes may not have been read yet. */
+        if (isinf(reader->parent))
+            return "node";
+        row->parent = (uint32_t)reader->parent;
+    } else if (!isnan(reader->parent) && schema->has_parents) {
+        if (reader->parent >= (double)reader->rows_by_place[reader->table].count)
             return "parent";
-        figures.parent = places->items[parent->valueint];
+        row->parent = reader->rows_by_place[reader->table].items[(size_t)reader->parent];
     }
-    struct row *row = rows_get(rows, figures.name, figures.kind, figures.parent);
-    uint32_t *place = row ? VECTOR_PUSH(*places) : NULL;
-    if (!place)
-        return no_memory;
-    *place = (uint32_t)(row - rows->list.items);
-    row_add_figures(row, &figures);
-    row->value = figures.value;
-    row->differs = figures.differs;
-    for (const cJSON *item = object->child; item && !bad; item = item->next)
-        bad = read_detail(schema, row, &figures, item);
+    return isnan(reader->thread) ||
+                   row_add_thread(
+                       row, (struct thread_part){(uint32_t)reader->thread, row->calls, row->total})
+               ? NULL
+               : no_memory;
+}
+
+/* Takes over what `added` owns. Returns the row, or NULL without memory. */
+static struct row *file_row(struct rows *rows, struct row *added) {
+    size_t count = rows->list.count;
+    struct row *row = rows_get(rows, added->name, added->kind, added->parent);
+    if (row && rows->list.count > count)
+        return memcpy(row, added, sizeof *row);
+    bool sound = row && row_add(row, added);
+    VECTOR_EACH (part, added->threads)
+        sound = sound && row_add_thread(row, *part);
+    row_free(added);
+    return sound ? row : NULL;
+}
+
+static const char *read_row(struct reader *reader, const cJSON *object) {
+    const char *bad = read_figures(reader, object);
+    if (bad) {
+        row_free(&reader->row);
+        return bad;
+    }
+    struct rows *rows = &reader->profile->tables[reader->table];
+    const struct row *row = file_row(rows, &reader->row);
+    uint32_t *place = row ? VECTOR_PUSH(reader->rows_by_place[reader->table]) : NULL;
+    if (place)
+        *place = (uint32_t)(row - rows->list.items);
+    return place ? NULL : no_memory;
+}
+
+/* Turns each row's "node" from a place in the file into a row. */
+static const char *find_nodes(const struct reader *reader, struct rows *rows) {
+    struct rows unlinked = *rows;
+    const char *bad = NULL;
+    *rows = (struct rows){0};
+    VECTOR_EACH (row, unlinked.list) {
+        if (row->parent < reader->rows_by_place[PROFILE_NODES].count)
+            row->parent = reader->rows_by_place[PROFILE_NODES].items[row->parent];
+        else if (row->parent != NO_ROW)
+            bad = "node";
+        bad = file_row(rows, row) ? bad : no_memory;
+    }
+    unlinked.list.count = 0;
+    rows_free(&unlinked);
     return bad;
 }
 
@@ -191,7 +259,7 @@ static const char *read_thread(struct profile *profile, const cJSON *object) {
         if (bad || (bad = json_get_fields(item, span_fields, span)))
             return bad;
         span->kind = KIND_REGION;
-        read_kind(item, &span->kind);
+        read_kind(member(item, "kind"), &span->kind);
         const cJSON *iteration = member(item, "iteration");
         span->has_iteration = is_within(iteration, -1e19, 1e19);
         span->iteration = span->has_iteration ? iteration_of(iteration->valuedouble) : 0;
@@ -202,18 +270,20 @@ static const char *read_thread(struct profile *profile, const cJSON *object) {
 static const char *read_member(struct reader *reader, const char *key, const cJSON *value,
                                bool is_element) {
     struct profile *profile = reader->profile;
-    for (enum profile_table table = 0; table < PROFILE_TABLES; table++)
-        if (strcmp(key, table_schemas[table].key) == 0)
-            return is_element ? read_row(reader, table, value) : table_schemas[table].key;
+    for (size_t tried = 0; tried < PROFILE_TABLES; tried++) {
+        if (strcmp(key, table_schemas[reader->table].key) == 0)
+            return is_element ? read_row(reader, value) : table_schemas[reader->table].key;
+        reader->table = (reader->table + 1) % PROFILE_TABLES;
+    }
     if (strcmp(key, "threads") == 0)
         return read_thread(profile, value);
     if (strcmp(key, "process") == 0 || strcmp(key, "processes") == 0) {
         struct process *process = VECTOR_PUSH(profile->processes);
         return !process ? no_memory : process_from_json(process, value) ? NULL : "process";
     }
-    if (strcmp(key, "missing_ranks") == 0 && cJSON_IsString(value))
-        return (profile->missing_ranks = profile_text(profile, value->valuestring)) ? NULL
-                                                                                    : no_memory;
+    for (const struct profile_key *known = profile_keys; known->key; known++)
+        if (strcmp(key, known->key) == 0)
+            return known->read(profile, value) ? NULL : known->key;
     for (const struct json_field *field = profile_fields; field->key; field++)
         if (strcmp(key, field->key) == 0)
             return json_get_field(value, field, profile) ? NULL : field->key;
@@ -236,7 +306,8 @@ static bool visit(void *context, const char *key, const cJSON *value, bool is_el
 }
 
 /* Fills in what a file may leave out, and checks what points from one part of it to another. */
-static const char *settle(struct profile *profile) {
+static const char *settle(struct reader *reader) {
+    struct profile *profile = reader->profile;
     if (!profile->processes.count) {
         struct process *process = VECTOR_PUSH(profile->processes);
         if (!process)
@@ -244,16 +315,25 @@ static const char *settle(struct profile *profile) {
         process->complete = profile->complete;
         process->wall_s = profile->wall_s;
     }
-    VECTOR_EACH (process, profile->processes)
+    VECTOR_EACH (process, profile->processes) {
         profile->rank_count += process == profile->processes.items ||
                                process->identity.rank != process[-1].identity.rank;
+        /* Lapse 0.1 called a profile complete although events were dropped. */
+        profile->complete &= !process->dropped_events;
+    }
+    reader->row_name = NULL;
     profile->summed_wall_s = fmax(profile->summed_wall_s, profile->wall_s);
     for (size_t table = 0; table < PROFILE_TABLES; table++) {
-        VECTOR_EACH (row, profile->tables[table].list) {
+        struct rows *rows = &profile->tables[table];
+        const char *bad = table_schemas[table].has_nodes ? find_nodes(reader, rows) : NULL;
+        VECTOR_EACH (row, rows->list) {
             row_join_threads(row);
             VECTOR_EACH (part, row->threads)
-                if (part->thread >= profile->threads.count)
-                    return "thread";
+                bad = part->thread < profile->threads.count ? bad : "thread";
+        }
+        if (bad) {
+            snprintf(reader->bad_member, sizeof reader->bad_member, "%s", table_schemas[table].key);
+            return bad;
         }
     }
     if (profile->rank_count > 1)
@@ -266,12 +346,10 @@ bool profile_parse_json(struct profile *profile, const char *text, size_t size, 
     *profile = (struct profile){.complete = true};
     struct reader reader = {.profile = profile};
     bool is_whole = json_walk(text, size, visit, &reader);
+    if (is_whole && !reader.bad_key)
+        reader.bad_key = settle(&reader);
     for (size_t table = 0; table < PROFILE_TABLES; table++)
         VECTOR_FREE(reader.rows_by_place[table]);
-    if (is_whole && !reader.bad_key && (reader.bad_key = settle(profile))) {
-        snprintf(reader.bad_member, sizeof reader.bad_member, "threads");
-        reader.row_name = NULL;
-    }
     if (reader.bad_key == no_memory)
         message("not enough memory to read %s. Read it where there is more", path);
     else if (!size)

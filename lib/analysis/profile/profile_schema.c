@@ -16,6 +16,21 @@ const struct json_field profile_fields[] = {
     {0},
 };
 
+static bool read_missing_ranks(struct profile *profile, const cJSON *value) {
+    return cJSON_IsString(value) &&
+           (profile->missing_ranks = profile_text(profile, value->valuestring));
+}
+
+static bool write_missing_ranks(const struct profile *profile, cJSON *top) {
+    return !profile->missing_ranks ||
+           json_put(top, "missing_ranks", cJSON_CreateString(profile->missing_ranks));
+}
+
+const struct profile_key profile_keys[] = {
+    {"missing_ranks", read_missing_ranks, write_missing_ranks},
+    {0},
+};
+
 const struct json_field thread_fields[] = {THREAD(id), THREAD(tid), THREAD(pid), THREAD(rank), {0}};
 
 const struct json_field span_fields[] = {
@@ -29,22 +44,15 @@ static const struct json_field section_fields[] = {
     ROW("min_s", AMOUNT, WRITTEN, min),
     ROW("max_s", AMOUNT, WRITTEN, max),
     ROW("unfinished", COUNT, WRITTEN, unfinished),
-    ROW("unmatched", COUNT, WRITTEN, unmatched),
     ROW("nested", COUNT, UNLESS_ZERO, nested),
-    ROW("cross_thread", COUNT, UNLESS_ZERO, cross_thread),
     {0},
 };
 
 static const struct json_field node_fields[] = {
-    ROW("calls", COUNT, NEEDED, calls),
-    ROW("total_s", AMOUNT, NEEDED, total),
-    ROW("self_s", AMOUNT, WRITTEN, self),
-    ROW("min_s", AMOUNT, WRITTEN, min),
-    ROW("max_s", AMOUNT, WRITTEN, max),
-    ROW("unfinished", COUNT, WRITTEN, unfinished),
-    ROW("nested", COUNT, UNLESS_ZERO, nested),
-    ROW("bytes", COUNT, UNLESS_ZERO, bytes),
-    {0},
+    ROW("calls", COUNT, NEEDED, calls),        ROW("total_s", AMOUNT, NEEDED, total),
+    ROW("self_s", AMOUNT, WRITTEN, self),      ROW("min_s", AMOUNT, WRITTEN, min),
+    ROW("max_s", AMOUNT, WRITTEN, max),        ROW("unfinished", COUNT, WRITTEN, unfinished),
+    ROW("nested", COUNT, UNLESS_ZERO, nested), {0},
 };
 
 static const struct json_field added_time_fields[] = {
@@ -58,9 +66,11 @@ static const struct json_field added_time_fields[] = {
 static const struct json_field memory_fields[] = {ROW("peak_bytes", AMOUNT, NEEDED, total), {0}};
 
 static const struct json_field counter_fields[] = {
-    ROW("count", COUNT, NEEDED, calls), ROW("sum", NUMBER, WRITTEN, total),
-    ROW("min", NUMBER, WRITTEN, min),   ROW("max", NUMBER, WRITTEN, max),
-    ROW("last", NUMBER, WRITTEN, last), {0},
+    ROW("count", COUNT, NEEDED, calls),
+    ROW("sum", NUMBER, WRITTEN, total),
+    ROW("min", NUMBER, WRITTEN, min),
+    ROW("max", NUMBER, WRITTEN, max),
+    {0},
 };
 
 static const struct json_field mark_fields[] = {ROW("count", COUNT, NEEDED, calls), {0}};
@@ -69,9 +79,6 @@ static const struct json_field gpu_charge_fields[] = {
     ROW("kernels", COUNT, NEEDED, calls),
     ROW("total_s", AMOUNT, NEEDED, total),
     ROW("self_s", AMOUNT, UNLESS_ZERO, self),
-    ROW("copies", COUNT, WRITTEN, copies),
-    ROW("copy_s", AMOUNT, WRITTEN, copy_total),
-    ROW("bytes", COUNT, WRITTEN, bytes),
     {0},
 };
 
@@ -80,8 +87,6 @@ static const struct json_field gpu_kernel_fields[] = {
     ROW("total_s", AMOUNT, NEEDED, total),
     ROW("min_s", AMOUNT, WRITTEN, min),
     ROW("max_s", AMOUNT, WRITTEN, max),
-    ROW("untimed", COUNT, WRITTEN, nested),
-    ROW("bytes", COUNT, UNLESS_ZERO, bytes),
     {0},
 };
 
@@ -93,8 +98,7 @@ static const struct json_field gpu_metric_fields[] = {
     {0},
 };
 
-static const struct json_field metadata_fields[] = {ROW("differs", FLAG, UNLESS_ZERO, differs),
-                                                    {0}};
+static const struct json_field no_fields[] = {{0}};
 
 #define RANK_FIELDS(unit)                                                                          \
     {                                                                                              \
@@ -106,21 +110,30 @@ static const struct json_field metadata_fields[] = {ROW("differs", FLAG, UNLESS_
 static const struct json_field rank_seconds[] = RANK_FIELDS("s");
 static const struct json_field rank_bytes[] = RANK_FIELDS("bytes");
 
+#define TREE .has_kinds = true, .has_parents = true
+#define GPU_CHARGE                                                                                 \
+    .fields = gpu_charge_fields, .ranks = rank_seconds,                                            \
+    .usual_metrics = {"copies", "copy_s", "bytes"}, .is_optional = true
+
 const struct table_schema table_schemas[PROFILE_TABLES] = {
-    [PROFILE_SECTIONS] = {"sections", KIND_SECTION, false, false, section_fields, rank_seconds},
-    [PROFILE_NODES] = {"nodes", KIND_REGION, true, true, node_fields, rank_seconds},
-    [PROFILE_FLAT] = {"flat", KIND_REGION, true, false, node_fields, rank_seconds},
-    [PROFILE_ADDED_TIMES] = {"added_times", KIND_ADDED_TIME, false, false, added_time_fields,
-                             rank_seconds},
-    [PROFILE_MEMORY] = {"memory", KIND_SPACE, true, true, memory_fields, rank_bytes},
-    [PROFILE_COUNTERS] = {"counters", KIND_COUNTER, false, false, counter_fields, NULL},
-    [PROFILE_MARKS] = {"marks", KIND_MARK, false, false, mark_fields, NULL},
-    [PROFILE_GPU_SECTIONS] = {"gpu_sections", KIND_SECTION, false, false, gpu_charge_fields,
-                              rank_seconds},
-    [PROFILE_GPU_NODES] = {"gpu_nodes", KIND_REGION, true, true, gpu_charge_fields, rank_seconds},
-    [PROFILE_GPU_KERNELS] = {"gpu_kernels", KIND_GPU_KERNEL, true, false, gpu_kernel_fields,
-                             rank_seconds},
-    [PROFILE_GPU_METRICS] = {"gpu_metrics", KIND_METRIC, true, true, gpu_metric_fields, NULL},
-    [PROFILE_GPU_LOSSES] = {"gpu_losses", KIND_COUNTER, false, false, mark_fields, NULL},
-    [PROFILE_METADATA] = {"metadata", 0, false, false, metadata_fields, NULL},
+    [PROFILE_SECTIONS] = {"sections", KIND_SECTION, .fields = section_fields, .ranks = rank_seconds,
+                          .usual_metrics = {"unmatched"}},
+    [PROFILE_NODES] = {"nodes", KIND_REGION, TREE, .fields = node_fields, .ranks = rank_seconds},
+    [PROFILE_FLAT] = {"flat", KIND_REGION, .has_kinds = true, .fields = node_fields,
+                      .ranks = rank_seconds},
+    [PROFILE_ADDED_TIMES] = {"added_times", KIND_ADDED_TIME, .fields = added_time_fields,
+                             .ranks = rank_seconds},
+    [PROFILE_MEMORY] = {"memory", KIND_SPACE, TREE, .fields = memory_fields, .ranks = rank_bytes},
+    [PROFILE_COUNTERS] = {"counters", KIND_COUNTER, .fields = counter_fields,
+                          .usual_metrics = {"last"}},
+    [PROFILE_MARKS] = {"marks", KIND_MARK, .fields = mark_fields},
+    [PROFILE_GPU_SECTIONS] = {"gpu_sections", KIND_SECTION, GPU_CHARGE},
+    [PROFILE_GPU_NODES] = {"gpu_nodes", KIND_REGION, TREE, GPU_CHARGE},
+    [PROFILE_GPU_KERNELS] = {"gpu_kernels", KIND_GPU_KERNEL, .has_kinds = true,
+                             .fields = gpu_kernel_fields, .ranks = rank_seconds,
+                             .usual_metrics = {"untimed"}, .is_optional = true},
+    [PROFILE_GPU_METRICS] = {"gpu_metrics", KIND_METRIC, TREE, .fields = gpu_metric_fields,
+                             .is_optional = true},
+    [PROFILE_GPU_LOSSES] = {"gpu_losses", KIND_COUNTER, .fields = mark_fields, .is_optional = true},
+    [PROFILE_METADATA] = {"metadata", .fields = no_fields},
 };

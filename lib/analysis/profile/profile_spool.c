@@ -8,7 +8,7 @@
 
 struct tree_node {
     uint32_t parent; /* an index into the builder's nodes, from 1; or 0 */
-    uint32_t name, row;
+    uint32_t id, name, row;
     bool is_used;
 };
 
@@ -18,9 +18,11 @@ struct builder {
     uint64_t last_tick;
     VECTOR(struct tree_node) nodes;
     /* By the spool's ids. Each number is an index from 1. */
-    struct map texts, thread_numbers, node_numbers;
-    struct map section_rows, lap_rows; /* by thread and subject, for tallies of this epoch */
-    struct map open_laps;              /* by thread and node: the span's number on its thread */
+    struct map texts, thread_numbers;
+    struct map node_numbers;   /* only where that differs from the id */
+    struct map stale_sections; /* by thread and name: tallies from before a reset */
+    struct map lap_rows;       /* by thread and node, for tallies of this epoch */
+    struct map open_laps;      /* by thread and node: the span's number on its thread */
     struct map space_records, counter_stamps;
 };
 
@@ -66,6 +68,11 @@ static struct tree_node *node_at(const struct builder *builder, uint64_t number)
     return builder->nodes.items && number ? &builder->nodes.items[number - 1] : NULL;
 }
 
+static uint32_t number_of_node(const struct builder *builder, uint32_t id) {
+    bool is_in_place = id && id <= builder->nodes.count && builder->nodes.items[id - 1].id == id;
+    return is_in_place ? id : (uint32_t)map_get(&builder->node_numbers, id);
+}
+
 /* Finds the last tick, and the nodes that have something to say. */
 static bool survey(struct builder *builder, const struct spool_record *record) {
     if (record->type == RECORD_NODE) {
@@ -73,16 +80,18 @@ static bool survey(struct builder *builder, const struct spool_record *record) {
         struct tree_node *added = VECTOR_PUSH(builder->nodes);
         if (!added)
             return false;
-        added->parent = node->parent ? (uint32_t)map_get(&builder->node_numbers, node->parent) : 0;
+        added->parent = node->parent ? number_of_node(builder, node->parent) : 0;
+        added->id = node->id;
         added->name = node->name;
-        return map_put(&builder->node_numbers, node->id, builder->nodes.count);
+        return node->id == builder->nodes.count ||
+               map_put(&builder->node_numbers, node->id, builder->nodes.count);
     }
     if (record->type == RECORD_VALUES)
         builder->last_tick = later(builder->last_tick, AS(spool_values, record)->stamp);
     if (record->type == RECORD_NODE_TALLY || record->type == RECORD_SECTION_TALLY)
         builder->last_tick = later(builder->last_tick, AS(spool_tally, record)->stamp);
     if (record->type == RECORD_NODE_TALLY && has_news(builder, AS(spool_tally, record))) {
-        uint64_t number = map_get(&builder->node_numbers, AS(spool_tally, record)->subject);
+        uint64_t number = number_of_node(builder, AS(spool_tally, record)->subject);
         for (struct tree_node *node = node_at(builder, number); node && !node->is_used;
              node = node_at(builder, node->parent))
             node->is_used = true;
@@ -130,13 +139,14 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
             .calls = tally->calls,
             .nested = tally->nested,
             .unfinished = tally->unfinished,
-            .unmatched = tally->unmatched,
-            .cross_thread = tally->cross_thread,
-            .bytes = tally->bytes,
             .total = spool_seconds(spool, tally->total),
             .min = tally->min == UINT64_MAX ? INFINITY : spool_seconds(spool, tally->min),
             .max = spool_seconds(spool, tally->max),
         };
+        if (!row_add_count(row, "unmatched", tally->unmatched) ||
+            !row_add_count(row, "cross_thread", tally->cross_thread) ||
+            !row_add_count(row, "bytes", tally->bytes))
+            return false;
         if (tally->last && !add_interval(row, &figures, spool_seconds(spool, tally->last - 1)))
             return false;
     }
@@ -164,8 +174,7 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
 }
 
 static bool add_node_tally(struct builder *builder, const struct spool_tally *tally) {
-    const struct tree_node *node =
-        node_at(builder, map_get(&builder->node_numbers, tally->subject));
+    const struct tree_node *node = node_at(builder, number_of_node(builder, tally->subject));
     if (!node || !node->is_used || !has_news(builder, tally))
         return true;
     uint32_t index = node->row;
@@ -181,21 +190,23 @@ static bool add_node_tally(struct builder *builder, const struct spool_tally *ta
 }
 
 static bool add_section_tally(struct builder *builder, const struct spool_tally *tally) {
+    if (!is_current(builder, tally) &&
+        !map_put(&builder->stale_sections, map_pair(tally->thread, tally->subject), true))
+        return false;
     if (!has_news(builder, tally))
         return true;
     struct rows *rows = &builder->profile->tables[PROFILE_SECTIONS];
     struct row *row = rows_get(rows, text_of(builder, tally->subject), KIND_SECTION, NO_ROW);
-    return row && add_tally(builder, row, tally) &&
-           (!is_current(builder, tally) ||
-            map_put(&builder->section_rows, map_pair(tally->thread, tally->subject),
-                    (uint64_t)(row - rows->list.items) + 1));
+    return row && add_tally(builder, row, tally);
 }
 
 static bool add_histogram(struct builder *builder, const struct spool_histogram *page) {
-    uint64_t number = map_get(&builder->section_rows, map_pair(page->thread, page->name));
-    if (!number || page->first_bucket > BUCKET_TOTAL - BUCKETS_PER_PAGE)
-        return true;
-    struct row *row = &builder->profile->tables[PROFILE_SECTIONS].list.items[number - 1];
+    const char *name = text_of(builder, page->name);
+    struct row *row = (struct row *)rows_find(&builder->profile->tables[PROFILE_SECTIONS], name,
+                                              KIND_SECTION, NO_ROW);
+    if (!row || page->first_bucket > BUCKET_TOTAL - BUCKETS_PER_PAGE ||
+        map_get(&builder->stale_sections, map_pair(page->thread, page->name)))
+        return name;
     for (unsigned i = 0; i < BUCKETS_PER_PAGE; i++) {
         if (!page->counts[i])
             continue;
@@ -223,23 +234,27 @@ static struct lap_list lap_list_of(const struct builder *builder, const struct s
 
 static bool add_laps(struct builder *builder, const struct spool_laps *from) {
     uint64_t key = map_pair(from->thread, from->node);
-    uint64_t number = map_get(&builder->open_laps, key);
-    const struct profile_thread *thread = number ? thread_of(builder, from->thread) : NULL;
-    if (thread && thread->open.items) {
-        struct open_span *span = &thread->open.items[number - 1];
-        span->has_iteration = true;
-        span->iteration = from->open_iteration;
-    }
-    number = map_get(&builder->lap_rows, key);
-    if (!number || !from->count)
-        return true;
+    const struct process *process = builder->profile->processes.items;
+    uint64_t number = map_get(&builder->lap_rows, key);
+    struct row *row =
+        number ? &builder->profile->tables[PROFILE_NODES].list.items[number - 1] : NULL;
     struct laps laps = {
         .count = from->count,
         .first = lap_list_of(builder, from->first, LAPS_AT_EACH_END, from->count, 0),
         .last = lap_list_of(builder, from->last, LAPS_AT_EACH_END, from->count, from->count),
         .slowest = lap_list_of(builder, from->slowest, LAPS_SLOWEST, from->count, 0),
     };
-    return row_add_laps(&builder->profile->tables[PROFILE_NODES].list.items[number - 1], &laps);
+    number = map_get(&builder->open_laps, key);
+    const struct profile_thread *thread = number ? thread_of(builder, from->thread) : NULL;
+    if (thread && thread->open.items) {
+        struct open_span *span = &thread->open.items[number - 1];
+        span->has_iteration = true;
+        span->iteration = from->open_iteration;
+        /* It counts in the mean, so it must be able to be the slowest. */
+        laps.slowest.items[laps.slowest.count++] = (struct lap){
+            span->iteration, fmin(span->age_s, process->wall_s), process->identity.rank};
+    }
+    return !row || !laps.slowest.count || row_add_laps(row, &laps);
 }
 
 static bool add_values(struct builder *builder, const struct spool_values *values) {
@@ -260,7 +275,9 @@ static bool add_values(struct builder *builder, const struct spool_values *value
     uint64_t key = (uintptr_t)row->name;
     if (kind != KIND_COUNTER || values->stamp < map_get(&builder->counter_stamps, key))
         return true;
-    row->last = values->last;
+    if (!row_add_metric(row, "last", 0))
+        return false;
+    row_find_metric(row, "last")->value = values->last;
     return map_put(&builder->counter_stamps, key, later(values->stamp, 1));
 }
 
@@ -333,7 +350,8 @@ static bool each_record(struct builder *builder,
     return true;
 }
 
-bool profile_from_spool(struct profile *profile, const struct spool *spool) {
+/* All but the flat table. */
+static bool read_records(struct profile *profile, const struct spool *spool) {
     *profile = (struct profile){.rank_count = 1};
     struct builder builder = {.profile = profile, .spool = spool, .last_tick = spool->last_tick};
     bool sound = VECTOR_EXTEND(profile->processes, 1) && each_record(&builder, survey);
@@ -342,16 +360,30 @@ bool profile_from_spool(struct profile *profile, const struct spool *spool) {
     sound = sound && add_nodes(&builder) && each_record(&builder, add_record) &&
             each_record(&builder, add_section_record) &&
             profile_find_totals(profile, spool, &builder.thread_numbers);
-    struct map *maps[] = {&builder.texts,         &builder.thread_numbers, &builder.node_numbers,
-                          &builder.section_rows,  &builder.lap_rows,       &builder.open_laps,
-                          &builder.space_records, &builder.counter_stamps, NULL};
+    struct map *maps[] = {&builder.texts,          &builder.thread_numbers, &builder.node_numbers,
+                          &builder.stale_sections, &builder.lap_rows,       &builder.open_laps,
+                          &builder.space_records,  &builder.counter_stamps, NULL};
     for (struct map **map = maps; *map; map++)
         map_free(*map);
     VECTOR_FREE(builder.nodes);
-    if (sound && profile_flatten(profile) &&
-        (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(profile, spool)))
+    return sound && (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(profile, spool));
+}
+
+static bool finish(struct profile *profile, bool is_read, const char *path) {
+    if (is_read && profile_flatten(profile))
         return true;
-    message("not enough memory to make a profile of %s. Run `lapse report` on it", spool->path);
+    message("not enough memory to make a profile of %s. Run `lapse report` on it", path);
     profile_free(profile);
     return false;
+}
+
+bool profile_from_spool(struct profile *profile, const struct spool *spool) {
+    return finish(profile, read_records(profile, spool), spool->path);
+}
+
+bool profile_take_spool(struct profile *profile, struct spool *spool) {
+    const char *path = spool->path;
+    bool is_read = read_records(profile, spool);
+    spool_close(spool);
+    return finish(profile, is_read, path);
 }

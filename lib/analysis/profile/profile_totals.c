@@ -68,13 +68,13 @@ bool profile_find_totals(struct profile *profile, const struct spool *spool,
 
     const struct process *process = profile->processes.items;
     double pair_s = spool->header.pair_ticks * spool_seconds(spool, 1);
-    profile->complete = process->complete && !process->damaged && !process->stalled;
+    profile->complete = process_is_whole(process);
     profile->wall_s = profile->summed_wall_s = process->wall_s;
     profile->uninstrumented_min_s = fmax(process->wall_s - most_covered, 0);
     profile->uninstrumented_max_s = fmax(process->wall_s - least_covered, 0);
     profile->overhead_s = calls * pair_s + spool_seconds(spool, spool->header.slow_ticks);
-    if (calls > 0 && process->wall_s > 0)
-        profile->overhead_share =
-            fmin(profile->overhead_s * most_calls / calls / process->wall_s, 1);
+    double busiest_part = calls > 0 ? most_calls / calls : 1;
+    if (process->wall_s > 0)
+        profile->overhead_share = fmin(profile->overhead_s * busiest_part / process->wall_s, 1);
     return true;
 }

@@ -4,32 +4,47 @@
 
 #include <math.h>
 
-/* The row's number from 1, or 0 and the free key where it belongs. */
-static uint64_t look_up(const struct rows *rows, const char *name, enum name_kind kind,
-                        uint32_t parent, uint64_t *key) {
-    for (*key = hash_word((uintptr_t)name) + map_pair(parent, kind);; ++*key) {
-        uint64_t number = map_get(&rows->index, *key);
-        const struct row *row = number ? &rows->list.items[number - 1] : NULL;
+/* The row's slot, or the free one where it belongs. */
+static uint32_t *slot_of(const struct rows *rows, const char *name, enum name_kind kind,
+                         uint32_t parent) {
+    for (size_t at = hash_word((uintptr_t)name + hash_word(map_pair(parent, kind)));; at++) {
+        uint32_t *slot = &rows->slots[at & (rows->slot_count - 1)];
+        const struct row *row = *slot ? &rows->list.items[*slot - 1] : NULL;
         if (!row || (row->name == name && row->kind == kind && row->parent == parent))
-            return number;
+            return slot;
     }
+}
+
+static bool grow_slots(struct rows *rows) {
+    size_t count = rows->slot_count ? 2 * rows->slot_count : 128;
+    uint32_t *slots = calloc(count, sizeof *slots);
+    if (!slots)
+        return false;
+    free(rows->slots);
+    rows->slots = slots;
+    rows->slot_count = count;
+    VECTOR_EACH (row, rows->list)
+        *slot_of(rows, row->name, row->kind, row->parent) = (uint32_t)(row - rows->list.items) + 1;
+    return true;
 }
 
 const struct row *rows_find(const struct rows *rows, const char *name, enum name_kind kind,
                             uint32_t parent) {
-    uint64_t number = look_up(rows, name, kind, parent, &(uint64_t){0});
+    uint32_t number = rows->slots ? *slot_of(rows, name, kind, parent) : 0;
     return number ? &rows->list.items[number - 1] : NULL;
 }
 
 struct row *rows_get(struct rows *rows, const char *name, enum name_kind kind, uint32_t parent) {
-    uint64_t key = 0;
-    uint64_t number = look_up(rows, name, kind, parent, &key);
-    if (number)
-        return &rows->list.items[number - 1];
-    struct row *row = name ? VECTOR_PUSH(rows->list) : NULL;
-    if (!row || !map_put(&rows->index, key, rows->list.count))
+    if (!name || (2 * rows->list.count >= rows->slot_count && !grow_slots(rows)))
         return NULL;
-    *row = (struct row){.name = name, .kind = kind, .parent = parent};
+    uint32_t *slot = slot_of(rows, name, kind, parent);
+    if (*slot)
+        return &rows->list.items[*slot - 1];
+    struct row *row = VECTOR_PUSH(rows->list);
+    if (row) {
+        *slot = (uint32_t)rows->list.count;
+        *row = (struct row){.name = name, .kind = kind, .parent = parent};
+    }
     return row;
 }
 
@@ -44,7 +59,7 @@ static int by_total(const void *left, const void *right, void *items) {
 }
 
 /* Positions follow from subtree sizes, so a tree of any depth needs no stack. */
-struct place *rows_in_tree_order(const struct rows *rows) {
+static struct place *tree_order(const struct rows *rows, bool is_sorted) {
     uint32_t count = (uint32_t)rows->list.count;
     struct row *items = rows->list.items;
     struct place *places = calloc(count + 1, sizeof *places);
@@ -61,7 +76,8 @@ struct place *rows_in_tree_order(const struct rows *rows) {
         if (items[row].parent != NO_ROW)
             work[items[row].parent].below += work[row].below + 1;
     }
-    qsort_r(places, count, sizeof *places, by_total, items);
+    if (is_sorted)
+        qsort_r(places, count, sizeof *places, by_total, items);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = places[i].row;
         uint32_t *filled = &work[items[row].parent == NO_ROW ? count : items[row].parent].filled;
@@ -79,18 +95,73 @@ struct place *rows_in_tree_order(const struct rows *rows) {
     return places;
 }
 
+struct place *rows_in_tree_order(const struct rows *rows) {
+    return tree_order(rows, true);
+}
+
+struct place *rows_in_any_tree_order(const struct rows *rows) {
+    return tree_order(rows, false);
+}
+
 void rows_free(struct rows *rows) {
-    VECTOR_EACH (row, rows->list) {
-        VECTOR_FREE(row->threads);
-        VECTOR_FREE(row->bins);
-        free(row->laps);
-    }
+    VECTOR_EACH (row, rows->list)
+        row_free(row);
     VECTOR_FREE(rows->list);
-    map_free(&rows->index);
+    free(rows->slots);
+    *rows = (struct rows){0};
+}
+
+void row_free(struct row *row) {
+    free(row->threads.items);
+    free(row->bins.items);
+    free(row->laps);
+    for (struct metric *metric = row->metrics, *next = NULL; metric; metric = next) {
+        next = metric->next;
+        free(metric);
+    }
+}
+
+struct metric *row_find_metric(const struct row *row, const char *name) {
+    struct metric *metric = row->metrics;
+    while (metric && strcmp(metric->name, name) != 0)
+        metric = metric->next;
+    return metric;
+}
+
+double row_metric(const struct row *row, const char *name) {
+    const struct metric *metric = row_find_metric(row, name);
+    return metric ? metric->value : 0;
+}
+
+uint64_t row_count(const struct row *row, const char *name) {
+    double value = row_metric(row, name);
+    return value >= 0x1p64 ? UINT64_MAX : value > 0 ? (uint64_t)value : 0;
+}
+
+bool row_add_metric(struct row *row, const char *name, double value) {
+    struct metric **link = &row->metrics;
+    for (; *link; link = &(*link)->next) {
+        if (strcmp((*link)->name, name) == 0) {
+            (*link)->value += strcmp(name, "last") == 0 ? 0 : value;
+            return true;
+        }
+    }
+    size_t size = strlen(name) + 1;
+    if (!(*link = malloc(sizeof **link + size)))
+        return false;
+    (*link)->next = NULL;
+    (*link)->value = value;
+    memcpy((*link)->name, name, size);
+    return true;
+}
+
+bool row_add_count(struct row *row, const char *name, uint64_t count) {
+    return !count || row_add_metric(row, name, (double)count);
 }
 
 uint64_t row_intervals(const struct row *row) {
-    return row->calls > row->nested ? row->calls - row->nested : 0;
+    uint64_t untimed = row->nested + (row->metrics ? row_count(row, "untimed") : 0);
+    return row->calls > untimed ? row->calls - untimed : 0;
 }
 
 double row_mean(const struct row *row) {
@@ -101,7 +172,6 @@ void row_add_figures(struct row *into, const struct row *from) {
     if (!row_intervals(into)) {
         into->min = from->min;
         into->max = from->max;
-        into->last = from->last;
     } else if (row_intervals(from)) {
         into->min = fmin(into->min, from->min);
         into->max = fmax(into->max, from->max);
@@ -109,13 +179,33 @@ void row_add_figures(struct row *into, const struct row *from) {
     into->calls += from->calls;
     into->nested += from->nested;
     into->unfinished += from->unfinished;
-    into->unmatched += from->unmatched;
-    into->cross_thread += from->cross_thread;
-    into->bytes += from->bytes;
     into->total += from->total;
     into->self += from->self;
-    into->copies += from->copies;
-    into->copy_total += from->copy_total;
+}
+
+bool row_add(struct row *into, const struct row *from) {
+    row_add_figures(into, from);
+    for (const struct metric *metric = from->metrics; metric; metric = metric->next)
+        if (!row_add_metric(into, metric->name, metric->value))
+            return false;
+    VECTOR_EACH (bin, from->bins)
+        if (!row_add_bin(into, (double)bin->nanoseconds, bin->count))
+            return false;
+    return !from->laps || row_add_laps(into, from->laps);
+}
+
+/* Adds a zeroed item to a ROW_LIST. False without memory. */
+#define LENGTHEN(list)                                                                             \
+    lengthen(&(list).items, &(list).count, &(list).capacity, sizeof *(list).items)
+
+static bool lengthen(void *items_address, uint32_t *count, uint32_t *capacity, size_t item_size) {
+    size_t wide_count = *count;
+    size_t wide_capacity = *capacity;
+    bool grown =
+        vector_extend(items_address, &wide_count, &wide_capacity, wide_count + 1, item_size);
+    *count = (uint32_t)wide_count;
+    *capacity = (uint32_t)wide_capacity;
+    return grown;
 }
 
 /* Six significant bits. Ranks with different clocks then share bins, at an error of 1.6% on top of
@@ -142,7 +232,7 @@ bool row_add_bin(struct row *row, double nanoseconds, uint64_t count) {
     uint64_t length = bin_length(nanoseconds);
     size_t at = place_of_bin(row, length);
     if (at == row->bins.count || row->bins.items[at].nanoseconds != length) {
-        if (!VECTOR_EXTEND(row->bins, row->bins.count + 1))
+        if (!LENGTHEN(row->bins))
             return false;
         struct bin *bin = &row->bins.items[at];
         memmove(bin + 1, bin, (row->bins.count - 1 - at) * sizeof *bin);
@@ -184,9 +274,9 @@ bool row_add_laps(struct row *row, const struct laps *laps) {
 }
 
 bool row_add_thread(struct row *row, struct thread_part part) {
-    struct thread_part *added = VECTOR_PUSH(row->threads);
+    bool added = LENGTHEN(row->threads);
     if (added)
-        *added = part;
+        row->threads.items[row->threads.count - 1] = part;
     return added;
 }
 
@@ -210,7 +300,7 @@ void row_join_threads(struct row *row) {
             *++kept = *part;
         }
     }
-    row->threads.count = (size_t)(kept - parts) + 1;
+    row->threads.count = (uint32_t)(kept - parts) + 1;
 }
 
 void spread_add(struct spread *spread, int32_t at, double amount) {

@@ -42,6 +42,22 @@ struct laps {
     struct lap_list first, last, slowest;
 };
 
+/* A figure that only some rows have. Its name is its key in the JSON and its column in the CSV, and
+ * ends with "_s" for seconds. Metrics add up when rows do, except that "last" keeps the first row's
+ * value. "untimed" counts the row's calls that have no time. */
+struct metric {
+    struct metric *next;
+    double value;
+    char name[];
+};
+
+/* As VECTOR, but smaller: a profile can have millions of rows. */
+#define ROW_LIST(type)                                                                             \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
 /* Amounts are seconds; a counter's are its values, and memory's are bytes at the peak. */
 struct row {
     const char *name;  /* from profile_text, so equal names are equal pointers */
@@ -50,24 +66,20 @@ struct row {
     uint32_t parent; /* an earlier row, or NO_ROW */
     uint64_t calls;
     uint64_t nested; /* calls inside another of the row's calls, whose time counts once */
-    uint64_t unfinished, unmatched, cross_thread;
-    uint64_t bytes; /* copied */
+    uint64_t unfinished;
     double total, self, min, max;
-    /* Where GPU work is charged, `calls` are kernels, and `total` has these copies' time too. */
-    uint64_t copies;
-    double copy_total;
-    double last;  /* a counter's */
-    bool differs; /* metadata that another process gives another value */
     struct spread ranks;
-    VECTOR(struct thread_part) threads; /* none once ranks are merged */
-    VECTOR(struct bin) bins;            /* a section's, shortest first */
+    ROW_LIST(struct thread_part) threads; /* none once ranks are merged */
+    ROW_LIST(struct bin) bins;            /* a section's, shortest first */
     struct laps *laps;
+    struct metric *metrics;
 };
 
 /* All zero is empty. */
 struct rows {
     VECTOR(struct row) list;
-    struct map index;
+    uint32_t *slots; /* a hash table of row numbers, from 1 */
+    size_t slot_count;
 };
 
 /* A row in tree order. Its descendants are the `size` - 1 places after it. */
@@ -83,17 +95,29 @@ struct row *rows_get(struct rows *rows, const char *name, enum name_kind kind, u
 /* Every row, each after its parent and the larger of two siblings first. The caller frees it. NULL
  * without memory. */
 struct place *rows_in_tree_order(const struct rows *rows);
+/* The same with siblings in the table's order, which is quicker. */
+struct place *rows_in_any_tree_order(const struct rows *rows);
 void rows_free(struct rows *rows);
+void row_free(struct row *row);
 
 /* Adds the counts and amounts, and nothing else. */
 void row_add_figures(struct row *into, const struct row *from);
-/* These return false without memory. */
+/* These return false without memory. This one adds figures, metrics, bins and laps. */
+bool row_add(struct row *into, const struct row *from);
+/* The name is copied. */
+bool row_add_metric(struct row *row, const char *name, double value);
+/* The same, but a count of zero makes no metric. */
+bool row_add_count(struct row *row, const char *name, uint64_t count);
 bool row_add_bin(struct row *row, double nanoseconds, uint64_t count);
 bool row_add_laps(struct row *row, const struct laps *laps);
 bool row_add_thread(struct row *row, struct thread_part part);
 /* Leaves one part for each thread, in their order. */
 void row_join_threads(struct row *row);
 
+/* NULL if the row has no such metric; the next two then give 0. */
+struct metric *row_find_metric(const struct row *row, const char *name);
+double row_metric(const struct row *row, const char *name);
+uint64_t row_count(const struct row *row, const char *name);
 uint64_t row_intervals(const struct row *row);
 double row_mean(const struct row *row);
 /* The least length that `fraction` of the intervals do not exceed, within 8%. NAN without bins. */

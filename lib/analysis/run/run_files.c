@@ -1,6 +1,6 @@
 #include "analysis/run/run_files.h"
 
-#include "analysis/run/run_peek.h"
+#include "analysis/run/file_pool.h"
 #include "support/display.h"
 #include "support/files.h"
 #include "support/message.h"
@@ -59,26 +59,45 @@ char *run_file_successor(const char *spool_path, const char *result_ending) {
 /* Takes `path` over. False without memory. */
 static bool add_file(struct survey *survey, char *path) {
     struct found_file *file = path ? VECTOR_PUSH(survey->files) : NULL;
-    if (file && run_peek(path, &file->kind, &file->process)) {
+    if (file)
         file->path = path;
-        return true;
-    }
-    survey->files.count -= file != NULL;
-    survey->unreadable++;
-    free(path);
+    else
+        free(path);
     return file;
 }
 
 static bool add_entry(struct survey *survey, const char *folder, const char *name) {
-    if (!path_ends_with(name, ".spool") && !path_ends_with(name, ".profile.json") &&
-        !path_ends_with(name, ".trace.json"))
-        return true;
-    char *path = path_from(folder, name);
-    const char *ending = path_ends_with(name, ".trace.spool") ? ".trace.json" : ".profile.json";
-    char *successor = path ? run_file_successor(path, ending) : NULL;
-    if (successor)
-        free(path);
-    return add_file(survey, successor ? successor : path);
+    return (!path_ends_with(name, ".spool") && !path_ends_with(name, ".profile.json") &&
+            !path_ends_with(name, ".trace.json")) ||
+           add_file(survey, path_from(folder, name));
+}
+
+/* Leaves a file that cannot be read without a path. */
+static void peek_at_file(void *context, size_t index) {
+    const struct survey *survey = context;
+    struct found_file *file = &survey->files.items[index];
+    const char *ending =
+        path_ends_with(file->path, ".trace.spool") ? ".trace.json" : ".profile.json";
+    char *successor = survey->is_folder ? run_file_successor(file->path, ending) : NULL;
+    if (successor) {
+        free(file->path);
+        file->path = successor;
+    }
+    if (!run_peek(file->path, &file->kind, &file->process)) {
+        free(file->path);
+        file->path = NULL;
+    }
+}
+
+static void peek_at_files(struct survey *survey) {
+    pool_run(
+        (struct pool_job){0, survey->files.count, POOL_MOST_THREADS, peek_at_file, NULL, survey});
+    size_t kept = 0;
+    VECTOR_EACH (file, survey->files)
+        if (file->path)
+            survey->files.items[kept++] = *file;
+    survey->unreadable = survey->files.count - kept;
+    survey->files.count = kept;
 }
 
 static int compare_processes(const struct identity *a, const struct identity *b) {
@@ -158,6 +177,8 @@ static bool take_survey(struct survey *survey, const char *path) {
         sound = add_entry(survey, path, entry->d_name);
     if (folder)
         closedir(folder);
+    if (sound)
+        peek_at_files(survey);
     if (sound && !survey->files.count && !survey->unreadable)
         message("%s holds no profile, trace or spool. Did the program run with a tool, as in "
                 "`lapse run -- PROGRAM`?",
@@ -292,13 +313,12 @@ bool run_find(struct run *run, const char *path, const char *id, enum run_prefer
     return found;
 }
 
-bool run_list(const char *path, FILE *out) {
+bool run_list(const char *path,
+              void (*see)(const char *id, const char *description, const char *state)) {
     struct survey survey;
     bool found = take_survey(&survey, path);
-    VECTOR_EACH (run, survey.runs) {
-        display_print(out, id_of(run), SIZE_MAX);
-        fprintf(out, "  %s, %s\n", describe(run).text, state_of(run));
-    }
+    VECTOR_EACH (run, survey.runs)
+        see(id_of(run), describe(run).text, state_of(run));
     free_survey(&survey);
     return found;
 }

@@ -2,18 +2,7 @@
 #ifndef LAPSE_ANALYSIS_RUN_RUN_FILES_H
 #define LAPSE_ANALYSIS_RUN_RUN_FILES_H
 
-#include "analysis/spool/process_json.h"
-
-enum run_file {
-    FILE_TIMER_SPOOL,
-    FILE_PROFILE,
-    FILE_TRACE_SPOOL,
-    FILE_TRACE,
-    FILE_GPU_SPOOL,
-    FILE_GPU_PROFILE,
-    FILE_GPU_TRACE,
-    FILE_KINDS
-};
+#include "analysis/run/run_peek.h"
 
 /* A kill can leave both a spool and its result. They hold the same, so read only one. */
 struct run_process {
@@ -42,8 +31,9 @@ enum run_preference {
  * return false. */
 bool run_find(struct run *run, const char *path, const char *id, enum run_preference preference);
 bool run_keep_rank(struct run *run, int32_t rank);
-/* Prints a line for each run, newest first. */
-bool run_list(const char *path, FILE *out);
+/* Describes each run, newest first. */
+bool run_list(const char *path,
+              void (*see)(const char *id, const char *description, const char *state));
 void run_free(struct run *run);
 
 /* For a file that was named by itself: adds its process's FILE_PROFILE or FILE_TRACE, or the spool

@@ -2,7 +2,18 @@
 #ifndef LAPSE_ANALYSIS_RUN_RUN_PEEK_H
 #define LAPSE_ANALYSIS_RUN_RUN_PEEK_H
 
-#include "analysis/run/run_files.h"
+#include "analysis/spool/process_json.h"
+
+enum run_file {
+    FILE_TIMER_SPOOL,
+    FILE_PROFILE,
+    FILE_TRACE_SPOOL,
+    FILE_TRACE,
+    FILE_GPU_SPOOL,
+    FILE_GPU_PROFILE,
+    FILE_GPU_TRACE,
+    FILE_KINDS
+};
 
 /* Says what is wrong, naming the file, and returns false. */
 bool run_peek(const char *path, enum run_file *kind, struct process *process);

@@ -1,14 +1,23 @@
 #include "analysis/run/run_profile.h"
 
 #include "analysis/profile/profile_merge.h"
+#include "analysis/run/file_pool.h"
 #include "support/message.h"
 #include "support/number_set.h"
 
+enum {
+    MOST_ROWS_IN_FLIGHT = 200000 /* in the profiles that have been read and not yet merged */
+};
+
 struct progress {
+    const struct run *run;
     struct run_reading reading;
     struct profile *whole;
     struct profile first; /* the first rank, kept as it is in case it is the only one */
     struct profile rank;  /* the one being read */
+    struct profile waiting[POOL_MOST_THREADS]; /* empty if the process could not be read */
+    size_t unreadable, last_rows;
+    bool failed;
 };
 
 static bool read_spool(struct profile *profile, const char *path, const struct process *listed) {
@@ -19,10 +28,9 @@ static bool read_spool(struct profile *profile, const char *path, const struct p
         return read;
     }
     struct spool spool;
-    bool read = run_open_spool(&spool, path, listed) && profile_from_spool(profile, &spool);
+    bool read = run_open_spool(&spool, path, listed) && profile_take_spool(profile, &spool);
     if (read)
         profile->processes.items->replaced = listed->replaced;
-    spool_close(&spool);
     return read;
 }
 
@@ -90,8 +98,40 @@ static bool add_process(struct progress *progress, struct profile *process) {
         move(&progress->rank, process);
     else
         sound = sound && profile_add_process(&progress->rank, process);
-    profile_free(process);
     return sound;
+}
+
+static void read_listed(void *context, size_t index) {
+    struct progress *progress = context;
+    struct profile *process = &progress->waiting[index % POOL_MOST_THREADS];
+    const struct run_reading *reading = &progress->reading;
+    if (!(reading->read_process ? reading->read_process : run_read_process)(
+            process, &progress->run->processes.items[index]))
+        *process = (struct profile){0};
+}
+
+static void merge_listed(void *context, size_t index) {
+    struct progress *progress = context;
+    struct profile *process = &progress->waiting[index % POOL_MOST_THREADS];
+    const struct run_process *listed = &progress->run->processes.items[index];
+    progress->last_rows = 0;
+    for (size_t table = 0; table < PROFILE_TABLES; table++)
+        progress->last_rows += process->tables[table].list.count;
+    if (process->processes.count)
+        progress->failed = progress->failed || !add_process(progress, process);
+    else
+        progress->unreadable += progress->reading.read_process || listed->paths[FILE_PROFILE] ||
+                                listed->paths[FILE_TIMER_SPOOL] || has_gpu_figures(listed);
+    profile_free(process);
+}
+
+/* The first process tells how large a profile is, and so how many can be read at once. */
+static void read_processes(struct progress *progress) {
+    pool_run((struct pool_job){0, 1, 1, read_listed, merge_listed, progress});
+    size_t threads = 2 + MOST_ROWS_IN_FLIGHT / (progress->last_rows + 1);
+    pool_run((struct pool_job){1, progress->run->processes.count,
+                               threads < POOL_MOST_THREADS ? threads : POOL_MOST_THREADS,
+                               read_listed, merge_listed, progress});
 }
 
 static bool find_missing_ranks(struct profile *profile, const struct run *run) {
@@ -116,22 +156,12 @@ static bool find_missing_ranks(struct profile *profile, const struct run *run) {
 
 bool run_read_profile(struct profile *profile, struct run *run, struct run_reading reading) {
     *profile = (struct profile){0};
-    struct progress progress = {.reading = reading, .whole = profile};
+    struct progress progress = {.run = run, .reading = reading, .whole = profile};
     if (!reading.read_process)
         run_add_siblings(run, FILE_PROFILE);
-    size_t unreadable = 0;
-    bool sound = true;
-    VECTOR_EACH (listed, run->processes) {
-        struct profile process;
-        if ((reading.read_process ? reading.read_process : run_read_process)(&process, listed))
-            sound = add_process(&progress, &process);
-        else
-            unreadable += reading.read_process || listed->paths[FILE_PROFILE] ||
-                          listed->paths[FILE_TIMER_SPOOL] || has_gpu_figures(listed);
-        if (!sound)
-            break;
-    }
-    sound = sound && end_rank(&progress);
+    read_processes(&progress);
+    size_t unreadable = progress.unreadable;
+    bool sound = !progress.failed && end_rank(&progress);
     if (sound && !profile->processes.count)
         move(profile, &progress.first);
     profile_free(&progress.first);

@@ -1,4 +1,5 @@
-/* The profile of a whole run. Files are read and merged one at a time, so memory stays flat. */
+/* The profile of a whole run. A few files are read at a time, and merged in the order of their
+ * ranks, so memory stays flat and the result does not depend on timing. */
 #ifndef LAPSE_ANALYSIS_RUN_RUN_PROFILE_H
 #define LAPSE_ANALYSIS_RUN_RUN_PROFILE_H
 
@@ -7,9 +8,10 @@
 
 /* Either function may be NULL. */
 struct run_reading {
-    /* In place of run_read_process. Returning false leaves the process out. */
+    /* In place of run_read_process. Returning false leaves the process out. It is called on several
+     * threads at once. */
     bool (*read_process)(struct profile *profile, const struct run_process *process);
-    /* Sees each rank's own profile, with its threads, in rising order. */
+    /* Sees each rank's own profile, with its threads, one at a time in rising order. */
     void (*see_rank)(void *context, const struct profile *rank);
     void *context;
 };

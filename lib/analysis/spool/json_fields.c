@@ -33,14 +33,45 @@ cJSON *json_if(bool sound, cJSON *item) {
     return NULL;
 }
 
-double json_printable(double number) {
-    const double largest = 1.79769313486231e308;
-    return isfinite(number) && fabs(number) > largest ? copysign(largest, number) : number;
+/* `units` with a point before its last `decimals` digits, less any zeros at the end. */
+static char *format_fixed(char *text, uint64_t units, int decimals) {
+    for (; decimals && units % 10 == 0; decimals--)
+        units /= 10;
+    char digits[JSON_NUMBER_BYTES];
+    char *end = digits + sizeof digits;
+    char *start = end;
+    for (int place = 0; units || place <= decimals; place++, units /= 10) {
+        if (place && place == decimals)
+            *--start = '.';
+        *--start = (char)('0' + units % 10);
+    }
+    text = mempcpy(text, start, (size_t)(end - start));
+    *text = '\0';
+    return text;
+}
+
+char *json_format_number(char text[JSON_NUMBER_BYTES], double number) {
+    if (!isfinite(number))
+        return stpcpy(text, "null");
+    if (number >= 0 && number < 1e15 && number == floor(number))
+        return format_fixed(text, (uint64_t)number, 0);
+    int length = sprintf(text, "%.15g", number);
+    return text + (strtod(text, NULL) == number ? length : sprintf(text, "%.17g", number));
+}
+
+cJSON *json_number(double number) {
+    char text[JSON_NUMBER_BYTES];
+    json_format_number(text, number);
+    return cJSON_CreateRaw(text);
 }
 
 cJSON *json_amount(double amount) {
     amount = fmin(fmax(amount, 0), MOST_AMOUNT);
-    return cJSON_CreateNumber(amount < 1e6 ? round(amount * 1e9) / 1e9 : amount);
+    if (amount >= 1e6)
+        return json_number(amount);
+    char text[JSON_NUMBER_BYTES];
+    format_fixed(text, (uint64_t)round(amount * 1e9), 9);
+    return cJSON_CreateRaw(text);
 }
 
 static cJSON *item_of(enum json_type type, const void *member) {
@@ -49,16 +80,16 @@ static cJSON *item_of(enum json_type type, const void *member) {
     case JSON_FLAG:
         return cJSON_CreateBool(*(const bool *)member);
     case JSON_INT32:
-        return cJSON_CreateNumber(*(const int32_t *)member);
+        return json_number(*(const int32_t *)member);
     case JSON_COUNT:
-        return cJSON_CreateNumber((double)*(const uint64_t *)member);
+        return json_number((double)*(const uint64_t *)member);
     case JSON_DECIMAL:
         snprintf(digits, sizeof digits, "%" PRIu64, *(const uint64_t *)member & INT64_MAX);
         return cJSON_CreateString(digits);
     case JSON_AMOUNT:
         return json_amount(*(const double *)member);
     case JSON_NUMBER:
-        return cJSON_CreateNumber(json_printable(*(const double *)member));
+        return json_number(*(const double *)member);
     case JSON_CHARS:
         break;
     }
@@ -94,7 +125,7 @@ static bool get_decimal(const char *text, uint64_t *member) {
 
 bool json_get_field(const cJSON *item, const struct json_field *field, void *owner) {
     void *member = (char *)owner + field->offset;
-    double number = cJSON_IsNumber(item) ? item->valuedouble : NAN;
+    double number = item->type == cJSON_Number ? item->valuedouble : NAN;
     bool is_amount = number >= 0 && number <= MOST_AMOUNT;
     switch (field->type) {
     case JSON_FLAG:
@@ -123,6 +154,12 @@ bool json_get_field(const cJSON *item, const struct json_field *field, void *own
 }
 
 const char *json_get_fields(const cJSON *object, const struct json_field *fields, void *owner) {
+    return json_get_members(object, fields, owner, NULL, NULL);
+}
+
+const char *json_get_members(const cJSON *object, const struct json_field *fields, void *owner,
+                             const char *(*take_other)(void *context, const cJSON *item),
+                             void *context) {
     uint64_t found = 0;
     for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
          item = item->next) {
@@ -132,6 +169,9 @@ const char *json_get_fields(const cJSON *object, const struct json_field *fields
             field++;
         if (field->key && !json_get_field(item, field, owner))
             return field->key;
+        const char *bad = !field->key && take_other ? take_other(context, item) : NULL;
+        if (bad)
+            return bad;
         found |= UINT64_C(1) << (field - fields);
     }
     for (const struct json_field *field = fields; field->key; field++)

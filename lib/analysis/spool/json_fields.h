@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+enum {
+    JSON_NUMBER_BYTES = 32
+};
+
 enum json_type {
     JSON_FLAG,    /* bool */
     JSON_INT32,   /* int32_t, not negative */
@@ -43,9 +47,10 @@ bool json_append(cJSON *array, cJSON *item);
 bool json_print(cJSON *item, FILE *out);
 /* `item` if `sound`; otherwise deletes it and gives NULL. */
 cJSON *json_if(bool sound, cJSON *item);
-/* What to give cJSON for a double. It rounds the very largest up, to a number that parsers refuse.
- */
-double json_printable(double number);
+/* Writes any double as JSON, exactly; null if it is not finite. Returns the end of the text. */
+char *json_format_number(char text[JSON_NUMBER_BYTES], double number);
+/* An item that prints so, and much sooner than cJSON's own numbers do. */
+cJSON *json_number(double number);
 /* As JSON_AMOUNT writes it: held to the range that can be read back. */
 cJSON *json_amount(double amount);
 
@@ -55,5 +60,9 @@ cJSON *json_of_fields(const struct json_field *fields, const void *owner);
 bool json_get_field(const cJSON *item, const struct json_field *field, void *owner);
 /* Returns the key of a field that is missing or out of range, or NULL if all is well. */
 const char *json_get_fields(const cJSON *object, const struct json_field *fields, void *owner);
+/* The same, but gives every other member to `take_other`, which returns likewise. */
+const char *json_get_members(const cJSON *object, const struct json_field *fields, void *owner,
+                             const char *(*take_other)(void *context, const cJSON *item),
+                             void *context);
 
 #endif

@@ -4,13 +4,14 @@
 #include "analysis/spool/name_text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool put_text(cJSON *object, const char *key, const char *text) {
     return json_put(object, key, cJSON_CreateStringReference(text));
 }
 
 static bool put_number(cJSON *object, const char *key, double number) {
-    return json_put(object, key, cJSON_CreateNumber(number));
+    return json_put(object, key, json_number(number));
 }
 
 static cJSON *triple(cJSON *first, cJSON *second, cJSON *third) {
@@ -42,8 +43,8 @@ static bool put_thread_parts(cJSON *object, const struct row *row) {
     cJSON *parts = cJSON_CreateArray();
     bool sound = json_put(object, "threads", parts);
     VECTOR_EACH (part, row->threads)
-        sound = sound && json_append(parts, triple(cJSON_CreateNumber(part->thread),
-                                                   cJSON_CreateNumber((double)part->calls),
+        sound = sound && json_append(parts, triple(json_number(part->thread),
+                                                   json_number((double)part->calls),
                                                    json_amount(part->total)));
     return sound;
 }
@@ -52,9 +53,8 @@ static bool put_lap_list(cJSON *object, const char *key, const struct lap_list *
     cJSON *array = cJSON_CreateArray();
     bool sound = json_put(object, key, array);
     for (const struct lap *lap = list->items; sound && lap < list->items + list->count; lap++)
-        sound =
-            json_append(array, triple(cJSON_CreateNumber((double)lap->iteration),
-                                      json_amount(lap->seconds), cJSON_CreateNumber(lap->rank)));
+        sound = json_append(array, triple(json_number((double)lap->iteration),
+                                          json_amount(lap->seconds), json_number(lap->rank)));
     return sound;
 }
 
@@ -66,16 +66,33 @@ static bool put_laps(cJSON *row, const struct laps *laps) {
            put_lap_list(object, "slowest", &laps->slowest);
 }
 
+static cJSON *metric_json(const struct metric *metric) {
+    const char *unit = strrchr(metric->name, '_');
+    if (strcmp(metric->name, "differs") == 0)
+        return cJSON_CreateTrue();
+    return unit && strcmp(unit, "_s") == 0 && metric->value >= 0 ? json_amount(metric->value)
+                                                                 : json_number(metric->value);
+}
+
+static bool put_metrics(cJSON *object, const struct table_schema *schema, const struct row *row) {
+    bool sound = true;
+    for (const char *const *usual = schema->usual_metrics; *usual; usual++)
+        sound = sound && (row_find_metric(row, *usual) || put_number(object, *usual, 0));
+    for (const struct metric *metric = row->metrics; metric; metric = metric->next)
+        sound = sound && json_put(object, metric->name, metric_json(metric));
+    return sound;
+}
+
 static cJSON *row_json(const struct table_schema *schema, const struct row *row) {
     cJSON *object = cJSON_CreateObject();
     bool sound =
         put_text(object, "name", row->name) &&
         (!schema->has_kinds || put_text(object, "kind", text_of_kind(row->kind))) &&
-        (!schema->has_parents ||
-         json_put(object, "parent",
-                  row->parent == NO_ROW ? cJSON_CreateNull() : cJSON_CreateNumber(row->parent))) &&
+        ((!schema->has_parents && !schema->has_nodes) ||
+         json_put(object, schema->has_nodes ? "node" : "parent",
+                  row->parent == NO_ROW ? cJSON_CreateNull() : json_number(row->parent))) &&
         (!row->value || put_text(object, "value", row->value)) &&
-        json_put_fields(object, schema->fields, row) &&
+        json_put_fields(object, schema->fields, row) && put_metrics(object, schema, row) &&
         (!row->bins.count || put_bins(object, row)) &&
         (!row->threads.count || put_thread_parts(object, row)) &&
         (!row->laps || put_laps(object, row->laps)) &&
@@ -112,14 +129,13 @@ static bool write_element(cJSON *element, bool is_first, FILE *out) {
 /* The top object, less its closing brace. */
 static bool write_head(const struct profile *profile, FILE *out) {
     cJSON *head = cJSON_CreateObject();
-    bool sound =
-        put_text(head, "format", PROFILE_FORMAT) && put_number(head, "version", PROFILE_VERSION) &&
-        json_put_fields(head, profile_fields, profile) &&
-        (!profile->missing_ranks || put_text(head, "missing_ranks", profile->missing_ranks));
+    bool sound = put_text(head, "format", PROFILE_FORMAT) &&
+                 put_number(head, "version", PROFILE_VERSION) &&
+                 json_put_fields(head, profile_fields, profile);
+    for (const struct profile_key *key = profile_keys; key->key; key++)
+        sound = sound && key->write(profile, head);
     char *text = sound ? cJSON_PrintUnformatted(head) : NULL;
-    for (const char *at = text; at && at[1]; at++)
-        fputc(*at, out);
-    sound = text;
+    sound = text && fwrite(text, strlen(text) - 1, 1, out);
     cJSON_free(text);
     cJSON_Delete(head);
     return sound;
@@ -149,7 +165,7 @@ bool profile_write_json(const struct profile *profile, FILE *out) {
         if (table == PROFILE_FLAT && profile->rank_count <= 1)
             continue;
         const struct rows *rows = &profile->tables[table];
-        if (profile_table_is_gpu((enum profile_table)table) && !rows->list.count)
+        if (table_schemas[table].is_optional && !rows->list.count)
             continue;
         fprintf(out, "],\n\"%s\":[", table_schemas[table].key);
         VECTOR_EACH (row, rows->list)

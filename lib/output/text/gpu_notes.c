@@ -2,7 +2,6 @@
 
 #include "analysis/profile/gpu_profile.h"
 #include "format/gpu_names.h"
-#include "output/text/listing.h"
 #include "support/compiler.h"
 
 #include <inttypes.h>
@@ -54,7 +53,7 @@ static int by_subject(const void *left, const void *right, void *items) {
     return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
 }
 
-void gpu_print_metrics(const struct profile *profile, struct view view, FILE *out) {
+static void print_metrics(const struct profile *profile, struct view view, FILE *out) {
     const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
     if (!rows->list.count)
         return;
@@ -83,11 +82,47 @@ void gpu_print_metrics(const struct profile *profile, struct view view, FILE *ou
     free(lines);
 }
 
+static const struct metric_column copy_columns[] = {{"copies", "copies", NULL},
+                                                    {"copying", "copy_s", display_seconds},
+                                                    {"bytes", "bytes", display_bytes}};
+
+static struct listing gpu_listing(const struct page *page, const char *title,
+                                  const char *merged_title) {
+    struct listing listing =
+        page_is_merged(page)
+            ? LISTING(page, merged_title, COLUMN_SHARE, COLUMN_RANK_MEAN, COLUMN_RANK_MIN,
+                      COLUMN_RANK_MAX, COLUMN_MAX_RANK, COLUMN_KERNELS)
+            : LISTING(page, title, COLUMN_KERNELS, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_METRIC,
+                      COLUMN_METRIC, COLUMN_METRIC);
+    listing.metrics = copy_columns;
+    return listing;
+}
+
+void gpu_print_tables(const struct page *page) {
+    struct listing sections = gpu_listing(page, "GPU by section", "GPU by section, per rank");
+    page_print_top(page, &sections, PROFILE_GPU_SECTIONS, 0, rows_by_total, SECTION_ROWS);
+    const struct rows *regions = &page->profile->tables[PROFILE_GPU_NODES];
+    struct listing tree = gpu_listing(page, "GPU by region", "GPU by region, per rank");
+    if (regions->list.count != 1 || strcmp(regions->list.items->name, GPU_NO_REGION) != 0)
+        page_print_tree(page, &tree, regions, MAIN_ROWS);
+    struct listing kernels =
+        page_is_merged(page)
+            ? LISTING(page, "GPU kernels and copies, per rank", RANK_COLUMNS)
+            : LISTING(page, "GPU kernels and copies", COLUMN_CALLS, COLUMN_TOTAL, COLUMN_SHARE,
+                      COLUMN_MEAN, COLUMN_MIN, COLUMN_MAX, COLUMN_METRIC);
+    kernels.metrics = &copy_columns[2];
+    page_print_top(page, &kernels, PROFILE_GPU_KERNELS, 0, rows_by_total, SECTION_ROWS);
+    print_metrics(page->profile, page->view, page->out);
+}
+
 static void print_totals(const struct profile *profile, FILE *out) {
     struct row kernels = {0};
     struct row copies = {0};
-    VECTOR_EACH (row, profile->tables[PROFILE_GPU_KERNELS].list)
+    uint64_t untimed = 0;
+    VECTOR_EACH (row, profile->tables[PROFILE_GPU_KERNELS].list) {
         row_add_figures(row->kind == KIND_GPU_COPY ? &copies : &kernels, row);
+        untimed += row_count(row, "untimed");
+    }
     struct cell copying =
         display_format(" and %s in %" PRIu64 " %s", display_seconds(copies.total).text,
                        copies.calls, copies.calls == 1 ? "copy" : "copies");
@@ -96,11 +131,11 @@ static void print_totals(const struct profile *profile, FILE *out) {
                          display_seconds(kernels.total).text, kernels.calls,
                          display_plural(kernels.calls), copies.calls ? copying.text : "",
                          profile->rank_count > 1 ? " and ranks" : "");
-    if (kernels.nested || copies.nested)
+    if (untimed)
         display_sentence(out,
                          "GPU records without a time: %" PRIu64 ". They are counted, and add "
                          "no time.",
-                         kernels.nested + copies.nested);
+                         untimed);
 }
 
 static void print_flops(const struct profile *profile, FILE *out) {

@@ -27,16 +27,11 @@ static const char *const headings[COLUMN_END] = {
     [COLUMN_RANK_PEAK] = "max",
     [COLUMN_PARENT_SHARE] = "of group",
     [COLUMN_SPACE_SHARE] = "of space",
-    [COLUMN_BYTES] = "bytes",
     [COLUMN_BANDWIDTH] = "bandwidth",
-    [COLUMN_LAST_VALUE] = "last",
     [COLUMN_MEAN_VALUE] = "mean",
     [COLUMN_MIN_VALUE] = "min",
     [COLUMN_MAX_VALUE] = "max",
     [COLUMN_KERNELS] = "kernels",
-    [COLUMN_COPIES] = "copies",
-    [COLUMN_COPY_TOTAL] = "copying",
-    [COLUMN_COPIED] = "bytes",
     [COLUMN_FIRST_LAP] = "first",
     [COLUMN_LAST_LAP] = "last",
     [COLUMN_SLOWEST_LAP] = "slowest",
@@ -77,9 +72,20 @@ static double mean_of(const struct lap *laps, size_t count) {
     return sum / (double)count;
 }
 
+static bool is_open(const struct profile *profile, const struct lap *lap) {
+    VECTOR_EACH (thread, profile->threads)
+        VECTOR_EACH (span, thread->open)
+            if (span->has_iteration && span->iteration == lap->iteration &&
+                thread->rank == lap->rank &&
+                fabs(fmin(span->age_s, profile->wall_s) - lap->seconds) < 2e-9)
+                return true;
+    return false;
+}
+
 static struct cell lap_cell(const struct profile *profile, const struct laps *laps,
                             enum column column) {
-    if (!laps || !laps->first.count || !laps->last.count || !laps->slowest.count)
+    if (!laps || !laps->slowest.count ||
+        (column != COLUMN_SLOWEST_LAP && (!laps->first.count || !laps->last.count)))
         return empty;
     const struct lap *end = laps->last.items + laps->last.count;
     if (column == COLUMN_DRIFT) {
@@ -94,9 +100,10 @@ static struct cell lap_cell(const struct profile *profile, const struct laps *la
     if (column != COLUMN_SLOWEST_LAP)
         return display_seconds((column == COLUMN_FIRST_LAP ? laps->first.items : end - 1)->seconds);
     const struct lap *lap = laps->slowest.items;
-    return display_format(
-        "%s (lap %" PRId64 "%s)", display_seconds(lap->seconds).text, lap->iteration,
-        profile->rank_count > 1 ? display_format(", rank %d", lap->rank).text : "");
+    return display_format("%s%s (lap %" PRId64 "%s)", is_open(profile, lap) ? ">=" : "",
+                          display_seconds(lap->seconds).text, lap->iteration,
+                          profile->rank_count > 1 ? display_format(", rank %d", lap->rank).text
+                                                  : "");
 }
 
 static struct cell rank_cell(const struct profile *profile, const struct row *row,
@@ -160,20 +167,12 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_PARENT_SHARE:
     case COLUMN_SPACE_SHARE:
         return line->parent ? display_share(row->total, line->parent->total) : empty;
-    case COLUMN_BYTES:
-        return display_bytes((double)row->bytes);
     case COLUMN_BANDWIDTH:
-        return row->total > 0
-                   ? display_format("%s/s", display_bytes((double)row->bytes / row->total).text)
+        /* An unfinished copy's bytes are counted, but need not have moved. */
+        return row->total > 0 && !row->unfinished
+                   ? display_format("%s/s",
+                                    display_bytes(row_metric(row, "bytes") / row->total).text)
                    : empty;
-    case COLUMN_COPIES:
-        return row->copies ? display_count(row->copies) : empty;
-    case COLUMN_COPY_TOTAL:
-        return row->copies ? display_seconds(row->copy_total) : empty;
-    case COLUMN_COPIED:
-        return row->bytes ? display_bytes((double)row->bytes) : empty;
-    case COLUMN_LAST_VALUE:
-        return display_format("%g", row->last);
     case COLUMN_MEAN_VALUE:
         return display_format("%g", row_mean(row));
     case COLUMN_MIN_VALUE:
@@ -183,6 +182,14 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     default:
         return lap_cell(profile, row->laps, column);
     }
+}
+
+static struct cell metric_cell(const struct row *row, const struct metric_column *column) {
+    const struct metric *metric = row_find_metric(row, column->metric);
+    if (!metric)
+        return empty;
+    return column->format ? column->format(metric->value)
+                          : display_count(row_count(row, column->metric));
 }
 
 static void fill_thread(const struct listing *listing, const struct listed *listed,
@@ -208,8 +215,11 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     }
     line->name = *listed->row->name ? listed->row->name : "(unnamed)";
     line->tag = listing_tag(listed->row->kind);
+    const struct metric_column *metric = listing->metrics;
     for (size_t at = 0; listing->columns[at]; at++) {
-        line->cells[at] = cell_of(listing->profile, listed, listing->columns[at]);
+        line->cells[at] = listing->columns[at] == COLUMN_METRIC
+                              ? metric_cell(listed->row, metric++)
+                              : cell_of(listing->profile, listed, listing->columns[at]);
         if (listing->columns[at] == COLUMN_SELF)
             line->tag = listing_mixed_tag(listed->row->kind);
     }
@@ -234,8 +244,10 @@ void listing_print(struct listing *listing, size_t width, FILE *out) {
                           .line_count = listing->lines.count,
                           .fill = fill,
                           .context = listing};
+    const struct metric_column *metric = listing->metrics;
     for (size_t at = 0; listing->columns[at]; at++)
-        table.headings[at] = headings[listing->columns[at]];
+        table.headings[at] = listing->columns[at] == COLUMN_METRIC ? metric++->heading
+                                                                   : headings[listing->columns[at]];
     table_print(&table, width, out);
     if (listing->failed)
         fprintf(out, "(%s: rows are missing, for want of memory)\n", listing->title);

@@ -26,21 +26,22 @@ enum column {
     COLUMN_RANK_PEAK,
     COLUMN_PARENT_SHARE,
     COLUMN_SPACE_SHARE,
-    COLUMN_BYTES,
     COLUMN_BANDWIDTH,
-    COLUMN_LAST_VALUE,
     COLUMN_MEAN_VALUE,
     COLUMN_MIN_VALUE,
     COLUMN_MAX_VALUE,
     COLUMN_KERNELS,
-    COLUMN_COPIES,
-    COLUMN_COPY_TOTAL,
-    COLUMN_COPIED,
     COLUMN_FIRST_LAP,
     COLUMN_LAST_LAP,
     COLUMN_SLOWEST_LAP,
     COLUMN_DRIFT,
+    COLUMN_METRIC, /* the next of the listing's `metrics` */
     COLUMN_END
+};
+
+struct metric_column {
+    const char *heading, *metric;
+    struct cell (*format)(double value); /* NULL for a count */
 };
 
 struct listed {
@@ -54,6 +55,7 @@ struct listing {
     const struct profile *profile;
     const char *title;
     enum column columns[TABLE_MOST_COLUMNS];
+    const struct metric_column *metrics;
     bool by_thread; /* each row is followed by its threads */
     VECTOR(struct listed) lines;
     /* Rows that were left out, and their time. */

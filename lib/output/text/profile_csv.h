@@ -4,8 +4,11 @@
 
 #include "analysis/profile/profile.h"
 
-void profile_print_csv_heading(FILE *out);
-/* With `by_thread`, each row is followed by one for each of its threads. */
-void profile_print_csv(const struct profile *profile, bool by_thread, FILE *out);
+/* `whole` is the run's profile. Each of its metrics gets a column. False without memory. */
+bool profile_print_csv_heading(const struct profile *whole, FILE *out);
+/* `profile` is `whole`, or one of its ranks. With `by_thread`, each row is followed by one for each
+ * of its threads. */
+bool profile_print_csv(const struct profile *profile, const struct profile *whole, bool by_thread,
+                       FILE *out);
 
 #endif

@@ -7,6 +7,7 @@
 #include "support/number_set.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -127,16 +128,19 @@ static void print_count(uint64_t count, const char *label, const char *noun, con
 }
 
 static void print_shortfalls(const struct profile *profile, FILE *out) {
-    struct row sections = {0};
-    struct row nodes = {0};
+    uint64_t unfinished = 0;
+    uint64_t stops = 0;
+    uint64_t cross_thread = 0;
     struct process all = {0};
     const char *unmatched = "";
     VECTOR_EACH (row, profile->tables[PROFILE_SECTIONS].list) {
-        unmatched = !sections.unmatched ? row->name : unmatched;
-        row_add_figures(&sections, row);
+        unmatched = !stops ? row->name : unmatched;
+        unfinished += row->unfinished;
+        stops += row_count(row, "unmatched");
+        cross_thread += row_count(row, "cross_thread");
     }
     VECTOR_EACH (row, profile->tables[PROFILE_NODES].list)
-        row_add_figures(&nodes, row);
+        unfinished += row->unfinished;
     VECTOR_EACH (process, profile->processes) {
         all.unmatched_ends += process->unmatched_ends;
         all.folded += process->folded;
@@ -144,18 +148,15 @@ static void print_shortfalls(const struct profile *profile, FILE *out) {
         all.fenced |= process->fenced;
     }
     bool is_own = is_of_this_process(profile);
-    print_count(sections.unfinished + nodes.unfinished, is_own ? "Still open" : "Unfinished",
-                "call",
+    print_count(unfinished, is_own ? "Still open" : "Unfinished", "call",
                 is_own ? "with no end yet; >= marks a time so far."
                        : "had no end; >= before a time means \"at least\".",
                 out);
-    if (sections.unmatched)
+    if (stops)
         display_sentence(out, "Unmatched: %" PRIu64 " section stop%s with no start, as in \"%s\".",
-                         sections.unmatched, display_plural(sections.unmatched),
-                         display_label(unmatched, 40).text);
+                         stops, display_plural(stops), display_label(unmatched, 40).text);
     print_count(all.unmatched_ends, "Unmatched", "pop", "or other end with no begin.", out);
-    print_count(sections.cross_thread, "Across threads", "section call",
-                "stopped by another thread.", out);
+    print_count(cross_thread, "Across threads", "section call", "stopped by another thread.", out);
     print_count(all.folded, "Past a limit", "call",
                 "counted in \"(other)\" or in the deepest region.", out);
     print_count(all.dropped_events, "Dropped", "event", "for want of disk space or memory.", out);
@@ -195,6 +196,21 @@ static void print_resident_memory(const struct profile *profile, FILE *out) {
         display_sentence(out, "Peak memory: %s resident.", display_bytes(spread.max).text);
 }
 
+/* The time follows from the share, so that both are the busiest thread's. */
+static void print_overhead(const struct profile *profile, FILE *out) {
+    bool is_one_thread = profile->rank_count <= 1 && profile->threads.count <= 1;
+    double wall_s = profile->summed_wall_s;
+    double seconds =
+        is_one_thread ? fmin(profile->overhead_s, wall_s) : profile->overhead_share * wall_s;
+    if (seconds > 0)
+        display_sentence(out, "Timer overhead: about %s%s, %s of wall time%s.",
+                         display_seconds(seconds / profile->rank_count).text,
+                         profile->rank_count > 1 ? " per rank" : "",
+                         seconds < 0.001 * wall_s ? "under 0.1%"
+                                                  : display_share(seconds, wall_s).text,
+                         is_one_thread ? "" : " on the busiest thread");
+}
+
 void profile_print_footing(const struct profile *profile, FILE *out) {
     size_t rows = 0;
     bool is_shared = false;
@@ -220,13 +236,5 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);
     print_resident_memory(profile, out);
-    bool is_one_thread = profile->rank_count <= 1 && profile->threads.count <= 1;
-    if (profile->overhead_s > 0)
-        display_sentence(out, "Timer overhead: about %s%s, %s of wall time%s.",
-                         display_seconds(profile->overhead_s / profile->rank_count).text,
-                         profile->rank_count > 1 ? " per rank" : "",
-                         profile->overhead_share < 0.001
-                             ? "under 0.1%"
-                             : display_share(profile->overhead_share, 1).text,
-                         is_one_thread ? "" : " on the busiest thread");
+    print_overhead(profile, out);
 }

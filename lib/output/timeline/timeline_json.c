@@ -88,10 +88,7 @@ ALWAYS_INLINE char *put_microseconds(const struct writer *writer, char *at, int6
 static char *put_value(char *at, double value) {
     if (!isfinite(value))
         return stpcpy(at, isnan(value) ? "\"nan\"" : value > 0 ? "\"inf\"" : "\"-inf\"");
-    cJSON number = {.type = cJSON_Number};
-    cJSON_SetNumberHelper(&number, json_printable(value));
-    cJSON_PrintPreallocated(&number, at, 64, false);
-    return at + strlen(at);
+    return json_format_number(at, value);
 }
 
 /* Takes `object`, and returns its members as text, without the braces. */
@@ -118,7 +115,7 @@ COLD static bool make_fragments(struct fragments *fragments, const struct timeli
     is_whole = (!name->category || (cJSON_AddStringToObject(arguments, "kind", kind) &&
                                     cJSON_AddStringToObject(arguments, "argb", colour))) &&
                (!name->file || (cJSON_AddStringToObject(arguments, "file", name->file) &&
-                                cJSON_AddNumberToObject(arguments, "line", name->line)));
+                                json_put(arguments, "line", json_number(name->line))));
     char *arguments_text = members_of(arguments, is_whole);
     if (!head_text || !arguments_text) {
         free(head_text);
@@ -270,7 +267,7 @@ static bool write_process(struct timeline_sink *sink, const struct process *proc
     return write_note(writer, "lapse_process", 0, described, described) &&
            write_pair(writer, "process_name", 0, "name", title) && (order = cJSON_CreateObject()) &&
            write_note(writer, "process_sort_index", 0, order,
-                      cJSON_AddNumberToObject(order, "sort_index", process->identity.rank));
+                      json_put(order, "sort_index", json_number(process->identity.rank)));
 }
 
 static bool write_metadata(struct timeline_sink *sink, const char *key, const char *value) {
