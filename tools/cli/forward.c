@@ -9,7 +9,14 @@
 #include <unistd.h>
 
 #define OPTION_VARIABLE(id, variable, ...) variable,
-static const char *const variables[] = {OPTION_TABLE(OPTION_VARIABLE) "KOKKOS_PROFILE_LIBRARY"};
+static const char *const variables[] = {OPTION_TABLE(OPTION_VARIABLE) "KOKKOS_PROFILE_LIBRARY",
+                                        "LD_PRELOAD", "ASAN_OPTIONS"};
+
+enum {
+    PRELOAD_VARIABLES = 2 /* the last ones */
+};
+
+static size_t variable_count;
 
 static bool find_program(const char *name, char path[PATH_MAX]) {
     if (strchr(name, '/'))
@@ -38,6 +45,13 @@ static bool is_open_mpi(const char *program) {
     return access(path, F_OK) == 0;
 }
 
+static bool list_sets(const char *list, const char *variable, char separator) {
+    for (const char *at = list; (at = strstr(at, variable)); at++)
+        if ((at == list || at[-1] == separator) && at[strlen(variable)] == '=')
+            return true;
+    return false;
+}
+
 /* Sets the variable `name` to `list` and all of ours that are set. */
 static bool extend_list(const char *name, const char *list, char separator) {
     char *text = NULL;
@@ -46,8 +60,8 @@ static bool extend_list(const char *name, const char *list, char separator) {
     if (!out)
         return false;
     fputs(list, out);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        if (getenv(variables[i]))
+    for (size_t i = 0; i < variable_count; i++)
+        if (getenv(variables[i]) && !list_sets(list, variables[i], separator))
             fprintf(out, "%.*s%s", ftell(out) > 0, &separator, variables[i]);
     bool extended = fclose(out) == 0 && setenv(name, text, true) == 0;
     free(text);
@@ -83,7 +97,7 @@ static bool tell_open_mpi(char **words, char **command) {
     /* Each program of `mpirun A : B` has its own variables. */
     for (size_t at = 0; at < count; at++) {
         *words++ = command[at];
-        for (size_t i = 0; (!at || strcmp(command[at], ":") == 0) && i < COUNT_OF(variables); i++) {
+        for (size_t i = 0; (!at || strcmp(command[at], ":") == 0) && i < variable_count; i++) {
             if (getenv(variables[i])) {
                 *words++ = "-x";
                 *words++ = (char *)variables[i];
@@ -93,7 +107,8 @@ static bool tell_open_mpi(char **words, char **command) {
     return true;
 }
 
-char **forward_variables(char **command) {
+char **forward_variables(char **command, bool preloads) {
+    variable_count = COUNT_OF(variables) - (preloads ? 0 : PRELOAD_VARIABLES);
     size_t count = 1;
     while (command[count])
         count++;

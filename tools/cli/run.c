@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/forward.h"
 #include "cli/job.h"
+#include "cli/preload.h"
 #include "cli/rank_barrier.h"
 #include "cli/run_results.h"
 #include "cli/tool_files.h"
@@ -18,17 +19,30 @@ static struct { const char *tools, *output_dir, *wait; } flags;
 
 struct plan {
     char libraries[4 * PATH_MAX]; /* each with a ';' before it */
+    char preloads[4 * PATH_MAX];  /* each with a ':' before it */
     size_t tool_count;
     bool records; /* one of the tools writes files of ours */
     bool records_cpu;
+    bool needs_timer;
     char directory[PATH_MAX];
     struct identity self;
 };
 
+static void add_preload(struct plan *plan, const char *path) {
+    size_t length = strlen(plan->preloads);
+    if (!strpbrk(path, " :") && length + 1 + strlen(path) < sizeof plan->preloads)
+        sprintf(plan->preloads + length, ":%s", path);
+    else if (plan->self.rank == 0)
+        message("%s cannot be preloaded, as LD_PRELOAD takes no path with a space or a colon. "
+                "Move Lapse",
+                path);
+}
+
 static bool add_tool(struct plan *plan, const char *entry) {
     struct tool_trial trial;
     tool_try(&trial, entry);
-    if (trial.outcome == TRIAL_LOADED && !trial.hooks) {
+    const struct preloaded_tool *preloaded = preloaded_tool_at(trial.path);
+    if (trial.outcome == TRIAL_LOADED && !trial.hooks && !preloaded) {
         message("the tool %s exports no hook. `lapse tools %s` looks for misspelt ones", entry,
                 entry);
         return false;
@@ -40,6 +54,12 @@ static bool add_tool(struct plan *plan, const char *entry) {
     }
     if (trial.outcome == TRIAL_TOO_SLOW && plan->self.rank == 0)
         message("the tool %s could not be checked: %s. Going on with it", entry, trial.problem);
+    if (preloaded) {
+        add_preload(plan, trial.path);
+        plan->needs_timer = true;
+        if (!preloaded->has_hooks)
+            return true;
+    }
     char listed[PATH_MAX + 1];
     size_t length = (size_t)snprintf(listed, sizeof listed, ";%s", trial.path);
     for (const char *at = plan->libraries; (at = strstr(at, listed)); at++)
@@ -69,14 +89,26 @@ static bool put_multi_tool_first(struct plan *plan) {
                                      others) < sizeof others - length;
 }
 
+static bool add_default_tools(struct plan *plan) {
+    static const char *const names[] = {"mpi", "cpu", "nvtx_in"};
+    bool is_sound = add_tool(plan, "timer");
+    for (size_t i = 0; LAPSE_PRELOADS_BY_DEFAULT && i < COUNT_OF(names); i++) {
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s_tool.so", tools_directory(), names[i]);
+        is_sound = is_sound && (access(path, F_OK) != 0 || add_tool(plan, path));
+    }
+    return is_sound;
+}
+
 static bool choose_tools(struct plan *plan) {
     const char *given = flags.tools ? flags.tools : option_text(OPTION_TOOLS);
     given = given ? given : getenv("KOKKOS_PROFILE_LIBRARY");
-    char *text = strdup(given && (*given || flags.tools) ? given : "timer");
+    bool is_given = given && (*given || flags.tools);
+    char *text = strdup(is_given ? given : "");
     for (char *comma = text; flags.tools && comma && (comma = strchr(comma, ','));)
         *comma = ';';
     struct tool_list list;
-    bool is_sound = tool_list_split(text, &list);
+    bool is_sound = tool_list_split(text, &list) && (is_given || add_default_tools(plan));
     VECTOR_EACH (entry, list.entries) {
         const char *name = basename(*entry);
         if (strcmp(name, "multi") != 0 && strcmp(name, "multi_tool.so") != 0)
@@ -84,6 +116,8 @@ static bool choose_tools(struct plan *plan) {
     }
     tool_list_free(&list);
     free(text);
+    if (is_sound && plan->needs_timer && !strstr(plan->libraries, "/timer_tool.so"))
+        is_sound = add_tool(plan, "timer");
     if (is_sound && !plan->tool_count)
         message("no tool is named. Give one or more, as in `-t timer,trace`");
     return is_sound && plan->tool_count && (plan->tool_count == 1 || put_multi_tool_first(plan));
@@ -126,7 +160,7 @@ static bool set_variables(const struct plan *plan) {
     return setenv("KOKKOS_TOOLS_LIBS", plan->libraries + 1, true) == 0 &&
            setenv("KOKKOS_PROFILE_LIBRARY", plan->libraries + 1, true) == 0 &&
            setenv("LAPSE_RUN", plan->self.run, true) == 0 &&
-           setenv("LAPSE_TABLE", "0", true) == 0 &&
+           setenv("LAPSE_TABLE", "0", true) == 0 && preload_in_environment(plan->preloads) &&
            (!plan->records || setenv("LAPSE_OUTPUT_DIR", plan->directory, true) == 0);
 }
 
@@ -140,8 +174,9 @@ static int run_run(int count, char **operands) {
     if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) || !choose_tools(&plan) ||
         (plan.records && !choose_directory(&plan, operands)))
         return EXIT_ERROR;
-    char **command = set_variables(&plan) ? forward_variables(operands) : NULL;
-    if (!command) {
+    char **command = set_variables(&plan) ? forward_variables(operands, *plan.preloads) : NULL;
+    if (!command || !preload_in_command(plan.preloads, command)) {
+        free(command);
         message("not enough memory to start %s", operands[0]);
         return EXIT_ERROR;
     }
@@ -175,8 +210,8 @@ const struct command run_command = {
         "command's.\n",
     .flags =
         {
-            {"tools", 't', "LIST",
-             "names or paths; the default is KOKKOS_TOOLS_LIBS, or else timer", &flags.tools},
+            {"tools", 't', "LIST", "the default is KOKKOS_TOOLS_LIBS, or timer,mpi,cpu,nvtx_in",
+             &flags.tools},
             {"output-dir", 'o', "DIR", "the default is lapse-out, or LAPSE_OUTPUT_DIR",
              &flags.output_dir},
             {"wait", 0, "SECONDS",
