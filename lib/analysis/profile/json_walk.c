@@ -1,5 +1,6 @@
 #include "analysis/profile/json_walk.h"
 
+#include "analysis/profile/json_plain.h"
 #include "support/files.h"
 #include "support/message.h"
 
@@ -13,14 +14,11 @@ struct walk {
     const char *at, *end;
     json_visitor *visit;
     void *context;
+    struct json_room *room;
 };
 
-static void skip_blanks(struct walk *walk) {
-    walk->at += strspn(walk->at, " \t\r\n");
-}
-
 static bool take(struct walk *walk, char mark) {
-    skip_blanks(walk);
+    walk->at = json_skip_blanks(walk->at);
     bool found = *walk->at == mark;
     walk->at += found;
     return found;
@@ -31,7 +29,10 @@ static cJSON *take_value(struct walk *walk) {
 }
 
 static bool visit_value(struct walk *walk, const char *key, bool is_element) {
-    cJSON *value = take_value(walk);
+    cJSON *value = json_parse_plain(walk->room, &walk->at);
+    if (value)
+        return walk->visit(walk->context, key, value, is_element);
+    value = take_value(walk);
     bool goes_on = value && walk->visit(walk->context, key, value, is_element);
     cJSON_Delete(value);
     return goes_on;
@@ -50,7 +51,8 @@ static bool visit_member(struct walk *walk, const char *key) {
 
 bool json_walk(const char *text, size_t size, json_visitor *visit, void *context) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    struct walk walk = {text, text + size, visit, context};
+    struct json_room room;
+    struct walk walk = {text, text + size, visit, context, &room};
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         walk.at += strlen(byte_order_mark);
     bool sound = take(&walk, '{');
@@ -60,8 +62,7 @@ bool json_walk(const char *text, size_t size, json_visitor *visit, void *context
             key && cJSON_IsString(key) && take(&walk, ':') && visit_member(&walk, key->valuestring);
         cJSON_Delete(key);
     }
-    skip_blanks(&walk);
-    return sound && walk.at == walk.end;
+    return sound && json_skip_blanks(walk.at) == walk.end;
 }
 
 char *json_load(const char *path, size_t limit, size_t *size) {

@@ -292,9 +292,9 @@ static const char *read_member(struct reader *reader, const char *key, const cJS
 
 static bool visit(void *context, const char *key, const cJSON *value, bool is_element) {
     struct reader *reader = context;
-    if (strcmp(key, "format") == 0) {
+    if (!is_element && strcmp(key, "format") == 0) {
         reader->is_profile = cJSON_IsString(value) && !strcmp(value->valuestring, PROFILE_FORMAT);
-    } else if (strcmp(key, "version") == 0) {
+    } else if (!is_element && strcmp(key, "version") == 0) {
         reader->version = is_within(value, 1, INFINITY) ? value->valuedouble : 0;
     } else if (!reader->bad_key) {
         reader->row_name = NULL;
