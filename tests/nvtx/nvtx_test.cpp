@@ -36,6 +36,14 @@ TEST(Nvtx, RegionsKernelsCopiesAndFencesArePushedAndPopped) {
               "push copy Host to Cuda = 64; push w; pop; pop; pop; pop; mark m; mark n = 0.5");
 }
 
+TEST(Nvtx, AKernelHasTheNameThatReportsShow) {
+    SKIP_IF_SANITIZED("a sanitizer's runtime must come before any preloaded library");
+    const std::string type = "N4flow4MoveE";
+    EXPECT_EQ(calls_in(play("push:" + type + " for:" + type + " end_kernel:" + type + " pop",
+                            "nvtx", recorded({{"LD_PRELOAD", "libstdc++.so.6"}}))),
+              "push " + type + "; push flow::Move; pop; pop");
+}
+
 TEST(Nvtx, EachNameIsRegisteredOnce) {
     Outcome outcome = play("push:n pop on:1 push:n pop mark:n create:n start:n stop:n destroy:n "
                            "create:n mark:other",

@@ -1,6 +1,7 @@
 #include "labels.h"
 
 #include "support/bounds.h"
+#include "support/demangle.h"
 #include "support/hash.h"
 #include "support/map.h"
 #include "support/message.h"
@@ -12,6 +13,8 @@
 /* Never changed or freed. */
 struct label {
     nvtxStringHandle_t registered; /* NULL if the profiler does not register strings */
+    bool is_kernel;
+    const char *shown; /* the text, or a kernel's demangled name */
     char text[];
 };
 
@@ -43,10 +46,14 @@ nvtxDomainHandle_t label_domain(void) {
     return domain;
 }
 
-static const struct label *find_or_add(const char *text, uint64_t key) {
+static bool is_label_of(const struct label *label, const char *text, bool is_kernel) {
+    return label->is_kernel == is_kernel && strcmp(label->text, text) == 0;
+}
+
+static const struct label *find_or_add(const char *text, bool is_kernel, uint64_t key) {
     struct label *label;
     for (; (label = (struct label *)map_get(&labels, key)); key++)
-        if (strcmp(label->text, text) == 0)
+        if (is_label_of(label, text, is_kernel))
             return label;
     size_t size = strlen(text) + 1;
     label = labels.count < MAX_NAMES ? malloc(sizeof *label + size) : NULL;
@@ -55,17 +62,20 @@ static const struct label *find_or_add(const char *text, uint64_t key) {
         return NULL;
     }
     memcpy(label->text, text, size);
-    label->registered = nvtxDomainRegisterStringA(label_domain(), label->text);
+    const char *demangled = is_kernel ? demangle_kernel_name(text) : NULL;
+    label->is_kernel = is_kernel;
+    label->shown = demangled ? demangled : label->text;
+    label->registered = nvtxDomainRegisterStringA(label_domain(), label->shown);
     return label;
 }
 
-static const struct label *intern(const char *text) {
-    uint64_t key = hash_text(text, 0);
+static const struct label *intern(const char *text, bool is_kernel) {
+    uint64_t key = hash_text(text, is_kernel);
     const struct label *label = LOAD_ACQUIRE(recent[key % COUNT_OF(recent)]);
-    if (label && strcmp(label->text, text) == 0)
+    if (label && is_label_of(label, text, is_kernel))
         return label;
     labels_lock();
-    label = find_or_add(text, key);
+    label = find_or_add(text, is_kernel, key);
     labels_unlock();
     if (label)
         STORE_RELEASE(recent[key % COUNT_OF(recent)], label);
@@ -86,18 +96,14 @@ static const struct label *intern_with_place(const char *name, const char *file)
     char *text = size > sizeof on_stack ? on_heap : on_stack;
     if (text)
         stpcpy(stpcpy(stpcpy(text, name), " | "), file);
-    const struct label *label = intern(text ? text : name);
+    const struct label *label = intern(text ? text : name, false);
     free(on_heap);
     return label;
 }
 
-nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes,
-                                const char **text) {
-    name = name ? name : "";
-    const struct label *label = attributes && attributes->file && *attributes->file
-                                    ? intern_with_place(name, attributes->file)
-                                    : intern(name);
-    const char *words = label ? label->text : "(other)";
+static nvtxEventAttributes_t event_of(const struct label *label, const lapse_attributes *attributes,
+                                      const char **text) {
+    const char *words = label ? label->shown : "(other)";
     if (text)
         *text = words;
     nvtxEventAttributes_t event = {.version = NVTX_VERSION,
@@ -113,6 +119,19 @@ nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attrib
     event.color = event.category < COUNT_OF(colours) ? LOAD(colours[event.category]) : 0;
     event.colorType = event.color ? NVTX_COLOR_ARGB : NVTX_COLOR_UNKNOWN;
     return event;
+}
+
+nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes,
+                                const char **text) {
+    name = name ? name : "";
+    return event_of(attributes && attributes->file && *attributes->file
+                        ? intern_with_place(name, attributes->file)
+                        : intern(name, false),
+                    attributes, text);
+}
+
+nvtxEventAttributes_t label_for_kernel(const char *name) {
+    return event_of(intern(name ? name : "", true), NULL, NULL);
 }
 
 void label_define_category(uint32_t category, const char *name, uint32_t argb) {

@@ -11,6 +11,8 @@ nvtxDomainHandle_t label_domain(void);
  * NULL, it gets the label in words, which last as long as the process. */
 nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attributes,
                                 const char **text);
+/* Demangled, as reports show it. */
+nvtxEventAttributes_t label_for_kernel(const char *name);
 void label_define_category(uint32_t category, const char *name, uint32_t argb);
 
 /* Held over a fork. */

@@ -176,7 +176,7 @@ LAPSE_HOOK(pop_profile_region)(void) {
     LAPSE_HOOK(begin_##hook)(const char *name, uint32_t device, uint64_t *id) {                    \
         (void)device;                                                                              \
         *id = 1;                                                                                   \
-        push(name, NULL);                                                                          \
+        IF_ACTIVE(push_label(label_for_kernel(name)));                                             \
     }                                                                                              \
     LAPSE_HOOK(end_##hook)(uint64_t id) {                                                          \
         (void)id;                                                                                  \
