@@ -36,6 +36,8 @@ struct glyph {
 
 static struct glyph glyph_at(const char *at) {
     const unsigned char *bytes = (const unsigned char *)at;
+    if (*bytes >= ' ' && *bytes <= '~')
+        return (struct glyph){1, 1, {*at}};
     size_t length = text_character_length(bytes);
     struct glyph glyph = {.length = length ? length : 1};
     uint32_t point = length > 1 ? *bytes & (0x7fU >> length) : *bytes;
@@ -99,6 +101,16 @@ static void put_in_label(const char *piece, void *label) {
     size_t length = strlen(text);
     if (length + strlen(piece) < sizeof(struct label))
         memcpy(text + length, piece, strlen(piece) + 1);
+}
+
+static void put_at_end(const char *piece, void *end) {
+    *(char **)end = stpcpy(*(char **)end, piece);
+}
+
+char *display_fit(char *to, const char *text, size_t columns) {
+    *to = '\0';
+    fit(text, columns, put_at_end, &to);
+    return to;
 }
 
 size_t display_print(FILE *out, const char *text, size_t columns) {

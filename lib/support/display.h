@@ -25,6 +25,9 @@ size_t display_width(const char *text);
 /* Returns the columns used. */
 size_t display_print(FILE *out, const char *text, size_t columns);
 struct label display_label(const char *text, size_t columns);
+/* For a text of this length, `to` needs DISPLAY_FIT_BYTES. Returns the end of what it wrote. */
+char *display_fit(char *to, const char *text, size_t columns);
+#define DISPLAY_FIT_BYTES(length) (4 * (length) + sizeof "...")
 /* Copies as many whole characters as fit. */
 void display_copy(char *to, size_t size, const char *text);
 /* One whole CSV field, which a spreadsheet will not take for a formula. */

@@ -130,6 +130,19 @@ TEST_F(Page, NamesStayText) {
     EXPECT_EQ(seen[5], Json({0, 2}));
 }
 
+TEST_F(Page, NamesThatDifferLateDoNotReadAlike) {
+    const std::string shared(300, 'x');
+    MadeSpool spool;
+    spool.region(shared + "<1>" + shared, {600 * MS});
+    spool.region(shared + "<4>" + shared, {400 * MS});
+    spool.write(box);
+    Json seen = browse(R"js([
+        {"evaluate": "$$('td.name').map(cell => cell.scrollWidth <= cell.clientWidth)"},
+        {"click": "#flame-canvas", "x": 0.8, "y": 0.8}, {"read": "#flame-path button"}])js");
+    EXPECT_EQ(seen[0], Json({true, true}));
+    EXPECT_THAT(seen[1][1].get<std::string>(), StartsWith("xxxxxx…xxx<4>"));
+}
+
 TEST_F(Page, ShowsTheSlowRank) {
     write_ranks(8, 5);
     Json seen = browse(R"([{"read": ".note"}, )" + orange_span + R"(,

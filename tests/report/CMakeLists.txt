@@ -7,12 +7,14 @@ lapse_add_test_program(report_job report_job.c)
 target_link_libraries(report_job PRIVATE lapse Threads::Threads)
 
 lapse_add_tests(report
+  agreement_test.cpp
   bad_input_test.cpp
   command_test.cpp
   deaths_test.cpp
   figures_test.cpp
   fixtures_test.cpp
   made_spool.cpp
+  metrics_test.cpp
   names_test.cpp
   publish_test.cpp
   ranks_test.cpp

@@ -1,4 +1,6 @@
-#include "support/sandbox.hpp"
+#include "report/made_spool.hpp"
+
+#include <set>
 
 extern "C" {
 #include "support/demangle.h"
@@ -9,6 +11,17 @@ namespace {
 std::string shown(const std::string &label) {
     std::unique_ptr<char, void (*)(void *)> plain(demangle_kernel_name(label.c_str()), free);
     return plain ? plain.get() : label;
+}
+
+// The names in the table with this title, which are as wide as the title's column.
+Words names_under(const std::string &title, const std::string &report) {
+    Words lines = lines_of(report.substr(report.find("\n" + title) + 1));
+    size_t width = lines[0].find("  c");
+    width = lines[0].find_first_not_of(' ', width) - 2;
+    Words names;
+    for (size_t at = 1; at < lines.size() && !lines[at].empty(); at++)
+        names.push_back(lines[at].substr(0, lines[at].find_last_not_of(' ', width) + 1));
+    return names;
 }
 
 } // namespace
@@ -29,4 +42,51 @@ TEST(Names, ALabelStaysAsItWasTyped) {
          {"", "f", "1D", "2D", "2D sweep", "2nd", "2ndPass", "3abc", "N2O5", "4Dvar", "5point",
           "6-point", "7 stencil", "10iterations", "4Move/west", "Step1", "3Tag/"})
         EXPECT_EQ(shown(label), label);
+}
+
+TEST(Names, ALongNameKeepsThePartThatTellsItApart) {
+    Sandbox box;
+    MadeSpool spool;
+    for (const char *neighbours : {"1", "4"})
+        spool.region("md::PairComputeFunctor<md::PairMorse<Kokkos::OpenMP>, " +
+                         std::string(neighbours) +
+                         ", Kokkos::View<double* [3], Kokkos::LayoutRight> >",
+                     {MS}, 0, KIND_PARALLEL_FOR);
+    spool.write(box);
+    using testing::HasSubstr;
+    EXPECT_THAT(
+        names_under("Call tree", output_of(box, {"report"})),
+        testing::ElementsAre(HasSubstr("MP>, 1, Kokkos::View"), HasSubstr("MP>, 4, Kokkos::View")));
+}
+
+TEST(Names, DifferentRowsNeverReadAlike) {
+    Sandbox box;
+    MadeSpool spool;
+    Words names = {"solve", "solve ", "a\nb", "a\\nb"};
+    for (const std::string &gap : {std::string(90, 'x'), std::string(90, '\t')})
+        for (int bits = 0; bits < 8; bits++)
+            names.push_back(gap + std::to_string(bits & 1) + gap + std::to_string(bits & 2) + gap +
+                            std::to_string(bits & 4) + gap);
+    for (const std::string &name : names)
+        for (name_kind kind : {KIND_PARALLEL_FOR, KIND_PARALLEL_REDUCE})
+            spool.region(name, {MS}, 0, kind);
+    spool.write(box);
+    for (size_t width : {60, 100, 300}) {
+        std::string report = output_of(box, {"report", "--all", "-w", std::to_string(width)});
+        Words shown = names_under("Call tree", report);
+        EXPECT_EQ(std::set(shown.begin(), shown.end()).size(), 2 * names.size()) << report;
+        std::string table = report.substr(report.find("Call tree"));
+        EXPECT_THAT(lines_of(table.substr(0, table.find("\n\n"))),
+                    testing::Each(testing::SizeIs(testing::Le(width))));
+    }
+}
+
+TEST(Names, TheLapsOfTwoStepsWithOneNameGoByTheirPaths) {
+    Sandbox box;
+    MadeSpool spool;
+    for (const char *phase : {"warm-up", "run"})
+        spool.laps(spool.region("step", {9 * MS}, spool.region(phase, {9 * MS})), {MS, MS});
+    spool.write(box);
+    EXPECT_THAT(names_under("Laps of", output_of(box, {"report"})),
+                testing::UnorderedElementsAre("warm-up/step", "run/step"));
 }

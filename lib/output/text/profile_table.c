@@ -51,7 +51,26 @@ static void print_flat(const struct page *page, bool with_sections) {
     page_print_list(page, &listing, &list, shown);
 }
 
-/* A lap's series is on its node, and its name is that of the step above. */
+/* A lap's series is on its node, but goes by the name of the step above. If another step has that
+ * name too, it goes by the path to the step. The caller frees it. */
+static char *step_name(const struct rows *nodes, const row_list *laps, const struct row *lap) {
+    const struct row *items = nodes->list.items;
+    const struct row *step = lap->parent == NO_ROW ? lap : &items[lap->parent];
+    bool is_shared = false;
+    VECTOR_EACH (other, *laps)
+        is_shared = is_shared || (*other != lap && (*other)->parent != NO_ROW &&
+                                  items[(*other)->parent].name == step->name);
+    char *path = strdup(step->name);
+    while (is_shared && path && step->parent != NO_ROW) {
+        char *below = path;
+        step = &items[step->parent];
+        if (asprintf(&path, "%s/%s", step->name, below) < 0)
+            path = NULL;
+        free(below);
+    }
+    return path;
+}
+
 static void print_laps(const struct page *page) {
     const struct rows *nodes = &page->profile->tables[PROFILE_NODES];
     struct listing listing =
@@ -66,11 +85,13 @@ static void print_laps(const struct page *page) {
     listing.failed |= !named && list.count;
     for (size_t at = 0; named && at < shown; at++) {
         named[at] = *list.items[at];
-        if (named[at].parent != NO_ROW)
-            named[at].name = nodes->list.items[named[at].parent].name;
-        list.items[at] = &named[at];
+        listing.failed |= !(named[at].name = step_name(nodes, &list, list.items[at]));
     }
+    for (size_t at = 0; !listing.failed && at < shown; at++)
+        list.items[at] = &named[at];
     page_print_list(page, &listing, &list, shown);
+    for (size_t at = 0; named && at < shown; at++)
+        free((char *)named[at].name);
     free(named);
 }
 

@@ -1,5 +1,8 @@
 #include "output/text/table.h"
 
+#include "output/text/line_names.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -14,10 +17,6 @@ static struct cell indent_of(const struct table_line *line) {
     return display_format("%*u ", MOST_INDENTED * 2 + 1, line->depth);
 }
 
-static struct cell tag_of(const struct table_line *line) {
-    return line->tag ? display_format(" [%s]", line->tag) : display_format("%s", "");
-}
-
 static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
@@ -27,23 +26,12 @@ static void fill(const struct table *table, size_t index, struct table_line *lin
     table->fill(table->context, index, line);
 }
 
-static void print_line(const struct table_line *line, size_t name_width, const size_t *widths,
-                       FILE *out) {
+static void print_line(const struct table_line *line, const struct line_name *name,
+                       size_t name_width, const size_t *widths, FILE *out) {
     struct cell indent = indent_of(line);
-    struct cell tag = tag_of(line);
-    /* The name matters more than its tag, and then than its indent. */
-    if (strlen(indent.text) + strlen(tag.text) + LEAST_NAME_WIDTH > name_width &&
-        strlen(indent.text) + strlen(tag.text) + display_width(line->name) > name_width)
-        *tag.text = '\0';
-    const char *margin = indent.text;
-    while (*margin && strlen(margin) + LEAST_NAME_WIDTH / 2 > name_width &&
-           strlen(margin) + display_width(line->name) > name_width)
-        margin++;
-    size_t used = strlen(margin) + strlen(tag.text);
-    fputs(margin, out);
-    used += display_print(out, line->name, name_width - used);
-    fputs(tag.text, out);
-    size_t owed = name_width > used ? name_width - used : 0;
+    fputs(indent.text + strlen(indent.text) - name->indent, out);
+    fputs(name->shown, out);
+    size_t owed = name_width - name->indent - display_width(name->shown);
     for (size_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
         const char *text = line->cells[column].text;
         owed += widths[column] ? widths[column] + GAP : 0;
@@ -55,20 +43,19 @@ static void print_line(const struct table_line *line, size_t name_width, const s
     fputc('\n', out);
 }
 
-void table_print(const struct table *table, size_t width, FILE *out) {
-    if (!table->line_count)
-        return;
+/* `names` has one for the title and one for each line. False without memory. */
+static bool print(const struct table *table, struct line_name *names, size_t width, FILE *out) {
     struct table_line line;
     size_t widths[TABLE_MOST_COLUMNS] = {0};
-    size_t name_width = strlen(table->title);
+    names->whole = strdup(table->title);
     for (size_t index = 0; index < table->line_count; index++) {
         fill(table, index, &line);
-        name_width = larger(name_width, strlen(indent_of(&line).text) + display_width(line.name) +
-                                            strlen(tag_of(&line).text));
+        names[index + 1] =
+            (struct line_name){strdup(line.name), line.tag, strlen(indent_of(&line).text), NULL};
         for (size_t column = 0; column < TABLE_MOST_COLUMNS; column++)
             widths[column] = larger(widths[column], strlen(line.cells[column].text));
     }
-    line = (struct table_line){.name = table->title};
+    line = (struct table_line){0};
     size_t taken = 0;
     for (size_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
         if (!widths[column])
@@ -77,12 +64,30 @@ void table_print(const struct table *table, size_t width, FILE *out) {
         widths[column] = larger(widths[column], strlen(table->headings[column]));
         taken += widths[column] + GAP;
     }
-    if (taken + name_width > width)
-        name_width = larger(width, taken + LEAST_NAME_WIDTH) - taken;
-    fputc('\n', out);
-    print_line(&line, name_width, widths, out);
+    if (!line_names_fit(names, table->line_count + 1,
+                        larger(width, taken + LEAST_NAME_WIDTH) - taken))
+        return false;
+    size_t name_width = 0;
+    for (size_t index = 0; index <= table->line_count; index++)
+        name_width = larger(name_width, names[index].indent + display_width(names[index].shown));
+    print_line(&line, names, name_width, widths, out);
     for (size_t index = 0; index < table->line_count; index++) {
         fill(table, index, &line);
-        print_line(&line, name_width, widths, out);
+        print_line(&line, &names[index + 1], name_width, widths, out);
     }
+    return true;
+}
+
+void table_print(const struct table *table, size_t width, FILE *out) {
+    if (!table->line_count)
+        return;
+    fputc('\n', out);
+    struct line_name *names = calloc(table->line_count + 1, sizeof *names);
+    if (!names || !print(table, names, width, out))
+        fprintf(out, "(%s: cannot be shown, for want of memory)\n", table->title);
+    for (size_t index = 0; names && index <= table->line_count; index++) {
+        free(names[index].whole);
+        free(names[index].shown);
+    }
+    free(names);
 }

@@ -21,7 +21,7 @@ struct table {
     const char *title;
     const char *headings[TABLE_MOST_COLUMNS]; /* the rest are NULL */
     size_t line_count;
-    /* Called twice for each line, to measure and to print, so that no line is kept. */
+    /* Called twice for each line, to measure and to print, so that no cells are kept. */
     void (*fill)(const void *context, size_t index, struct table_line *line);
     const void *context;
 };

@@ -53,7 +53,7 @@ function showBalance() {
             paint(row.canvas, row, STRIP, () => STRIP);
         }
         paint(bars, chosen, BARS, time => BARS * time / chosen.most || 0);
-        byId("balance-chosen").textContent = `${visible(chosen.name)}\n0 to ${seconds(chosen.most)}`;
+        byId("balance-chosen").textContent = `${brief(chosen.name)}\n0 to ${seconds(chosen.most)}`;
     }
 
     function describe(row, {offsetX, target}) {
@@ -62,7 +62,7 @@ function showBalance() {
         const at = rankInCell(row, cell, cells), {host, state} = ownProcess.get(ranks[at]);
         byId("balance-detail").textContent = [
             `Rank ${ranks[at]} on ${visible(host)}${state === "finished" ? "" : ` (${state})`}`,
-            `${visible(row.name.slice(0, 120))}: ` +
+            `${visible(row.name)}: ` +
                 (row.times[at] ? seconds(row.times[at]) : "under 0.1% of wall time"),
             `median ${seconds(row.median)}`,
         ].join("  ·  ");
@@ -71,7 +71,7 @@ function showBalance() {
     const strips = rows.map((row, at) => {
         const onclick = () => (chosen = row, draw());
         const name = visible(row.name), slowest = ranks[row.times.indexOf(row.most)];
-        row.button = element("button", {onclick, title: `${name} (${row.kind})`}, name);
+        row.button = element("button", {onclick, title: `${name} (${row.kind})`}, brief(row.name));
         row.canvas = element("canvas", {onclick, onmousemove: event => describe(row, event)});
         const hidden = at >= FIRST_ROWS && at < rows.length - 1;
         return element("div", {className: "strip", hidden}, row.button, row.canvas,

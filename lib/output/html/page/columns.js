@@ -30,7 +30,7 @@ function describeTables() {
         column("Median", "median_s", seconds),
         column("99%", "p99_s", seconds),
         column("Threads", busiestLead, (lead, row) => `${row.threads.length}, +${Math.round(100 * lead)}%`),
-        column("Copied", unlessZero("bytes"), bytes),
+        column("Bytes", unlessZero("bytes"), bytes),
         column("Unfinished", unlessZero("unfinished")),
         column("Unmatched", unlessZero("unmatched")),
     ];

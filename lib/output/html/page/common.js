@@ -11,9 +11,41 @@ function element(tag, properties = {}, ...children) {
     return made;
 }
 
-// Controls, and characters that reorder a line, become escapes.
-const visible = text => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    character => "\\u" + character.charCodeAt(0).toString(16).padStart(4, "0"));
+// Controls, a blank at the end, and characters that are invisible or reorder a line become escapes.
+const visible = text => text.replace(/[\p{Cc}\p{Cf}]| $/gu,
+    character => "\\u" + character.codePointAt(0).toString(16).padStart(4, "0"));
+
+// For a place that cuts a name's end off: a long name loses the stretches that it shares with
+// others, so that what tells it apart comes early.
+const brief = (() => {
+    const LONG = 24, LEAST_SHARED = 14;
+    const rows = [profile.nodes, profile.flat, profile.sections, profile.added_times].flat();
+    const names = [...new Set(rows.map(row => row.name))].filter(name => name.length > LONG).sort();
+    const places = new Map(names.map((name, at) => [name, at])), made = new Map();
+    const shared = names.map((name, at) => {
+        let length = 0;
+        while (at && length < name.length && name[length] === names[at - 1][length])
+            length++;
+        return length;
+    });
+    function shorten(name) {
+        const forks = new Set([0]), place = places.get(name);
+        for (const step of [-1, 1])
+            for (let at = place + (step > 0), least = Infinity; least && at in shared; at += step)
+                forks.add(least = Math.min(least, shared[at]));
+        const starts = [...forks].sort((a, b) => a - b);
+        return starts.map((start, at) => {
+            const part = [...name.slice(start, starts[at + 1])];
+            const isKept = at === starts.length - 1 || part.length < LEAST_SHARED;
+            return (isKept ? part : [...part.slice(0, 6), "…", ...part.slice(-4)]).join("");
+        }).join("");
+    }
+    return name => {
+        if (places.has(name) && !made.has(name))
+            made.set(name, shorten(name));
+        return visible((made.get(name) ?? name).slice(0, 400));
+    };
+})();
 const contains = (text, query) => text.toLowerCase().includes(query.toLowerCase());
 const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 

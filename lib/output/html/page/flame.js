@@ -68,9 +68,11 @@ function showFlameGraph() {
             context.fillStyle = isLit ? found : isPlain ? plain : `hsl(${hueOf(node)} ${colour} ${light})`;
             context.fillRect(box.x, y, inner, LEVEL - 1);
             if (box.width > 30) {
-                const label = box.rest ? `${count(box.rest.length)} more` : node.name.slice(0, 400);
+                let label = box.rest ? `${count(box.rest.length)} more` : visible(node.name.slice(0, 400));
+                if (!box.rest && context.measureText(label).width > inner - 8)
+                    label = brief(node.name);
                 context.fillStyle = ink;
-                context.fillText(fitted(context, visible(label), inner - 8), box.x + 5, y + LEVEL / 2);
+                context.fillText(fitted(context, label, inner - 8), box.x + 5, y + LEVEL / 2);
             }
             if (box.index === cursor || box.rest?.includes(cursor)) {
                 context.strokeStyle = ink;
@@ -80,7 +82,7 @@ function showFlameGraph() {
     }
 
     function describe(index) {
-        const node = nodes[index], parts = [visible(node.name.slice(0, 120))];
+        const node = nodes[index], parts = [visible(node.name)];
         parts.push(`${node.unfinished ? "≥ " : ""}${seconds(node.total_s / rankCount)}` +
             `${isMerged ? " per rank" : ""}, ${percent(shareOfWall(node.total_s))} of wall time`);
         if (index !== root)
@@ -102,7 +104,7 @@ function showFlameGraph() {
         const path = [];
         for (let at = index; at !== root; at = parentOf(at))
             path.unshift(at);
-        const link = at => element("button", {onclick: () => zoom(at)}, visible(nodes[at].name));
+        const link = at => element("button", {onclick: () => zoom(at)}, brief(nodes[at].name));
         byId("flame-path").replaceChildren(...!path.length ? [] :
             [link(root), path.length > 6 ? "› … " : "", ...path.slice(-6).flatMap(at => ["›", link(at)])]);
         point(pointed);

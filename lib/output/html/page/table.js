@@ -43,10 +43,8 @@ function showTables(tables) {
         const made = element("td", {className}, value == null ? "" : column.format(value, row));
         if (className === "share")
             made.style.setProperty("--share", percent(value));
-        if (className === "name") {
-            made.title = made.textContent;
+        if (className === "name")
             made.style.paddingLeft = 10 + 14 * Math.min(depth, MOST_INDENT) + "px";
-        }
         return made;
     }
 
