@@ -173,3 +173,12 @@ TEST_F(Python, MultiprocessingWorkersFinish) {
         EXPECT_THAT(names, testing::UnorderedElementsAre("work", "work", "late"));
     }
 }
+
+TEST_F(Python, LapseRunFindsThePackageAndKeepsTheUsersPath) {
+    Sandbox box;
+    box.write("mine/own.py", "name = 'step'");
+    Outcome outcome = box.lapse(
+        {"run", "-t", "timer", "--", PYTHON, "-c", "import lapse, own\nlapse.range_push(own.name)"},
+        {{"PYTHONPATH", "mine"}});
+    EXPECT_THAT(outcome.err, testing::HasSubstr("\nstep "));
+}

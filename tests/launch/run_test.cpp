@@ -166,11 +166,12 @@ TEST(Run, SaysWhyNothingWasRecorded) {
 TEST(Run, WidensWhatSlurmExports) {
     auto exported = [](const char *list) {
         return Sandbox()
-            .lapse({"run", "printenv", "SLURM_EXPORT_ENV"}, {{"SLURM_EXPORT_ENV", list}})
+            .lapse({"run", "-t", "timer", "printenv", "SLURM_EXPORT_ENV"},
+                   {{"SLURM_EXPORT_ENV", list}})
             .out;
     };
-    std::string ours =
-        "KOKKOS_TOOLS_LIBS,LAPSE_OUTPUT_DIR,LAPSE_RUN,LAPSE_TABLE,KOKKOS_PROFILE_LIBRARY\n";
+    std::string ours = "KOKKOS_TOOLS_LIBS,LAPSE_OUTPUT_DIR,LAPSE_RUN,LAPSE_TABLE,KOKKOS_PROFILE_"
+                       "LIBRARY,PYTHONPATH\n";
     EXPECT_EQ(exported("NONE"), ours);
     EXPECT_EQ(exported("PATH"), "PATH," + ours);
     EXPECT_EQ(exported("ALL"), "ALL\n");

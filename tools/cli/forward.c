@@ -10,7 +10,8 @@
 
 #define OPTION_VARIABLE(id, variable, ...) variable,
 static const char *const variables[] = {OPTION_TABLE(OPTION_VARIABLE) "KOKKOS_PROFILE_LIBRARY",
-                                        "LD_PRELOAD", "ASAN_OPTIONS"};
+                                        "NVTX_INJECTION64_PATH", "PYTHONPATH", "LD_PRELOAD",
+                                        "ASAN_OPTIONS"};
 
 enum {
     PRELOAD_VARIABLES = 2 /* the last ones */

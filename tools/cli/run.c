@@ -4,6 +4,7 @@
 #include "cli/job.h"
 #include "cli/preload.h"
 #include "cli/rank_barrier.h"
+#include "cli/run_environment.h"
 #include "cli/run_results.h"
 #include "cli/tool_files.h"
 #include "support/files.h"
@@ -20,6 +21,7 @@ static struct { const char *tools, *output_dir, *wait; } flags;
 struct plan {
     char libraries[4 * PATH_MAX]; /* each with a ';' before it */
     char preloads[4 * PATH_MAX];  /* each with a ':' before it */
+    char nvtx_in[PATH_MAX];       /* NVTX loads this tool; empty if it is not wanted */
     size_t tool_count;
     bool records; /* one of the tools writes files of ours */
     bool records_cpu;
@@ -54,6 +56,11 @@ static bool add_tool(struct plan *plan, const char *entry) {
     }
     if (trial.outcome == TRIAL_TOO_SLOW && plan->self.rank == 0)
         message("the tool %s could not be checked: %s. Going on with it", entry, trial.problem);
+    if (path_ends_with(trial.path, "/nvtx_in_tool.so")) {
+        memcpy(plan->nvtx_in, trial.path, sizeof plan->nvtx_in);
+        plan->needs_timer = true;
+        return true;
+    }
     if (preloaded) {
         add_preload(plan, trial.path);
         plan->needs_timer = true;
@@ -155,12 +162,19 @@ static bool choose_directory(struct plan *plan, char **command) {
     return false;
 }
 
-static bool set_variables(const struct plan *plan) {
+static bool set_variables(const struct plan *plan, char **command) {
+    bool has_profiler = environment_has_nvtx_profiler(command);
+    if (!has_profiler && plan->self.rank == 0 && strstr(plan->libraries, "/nvtx_tool.so"))
+        message("the nvtx tool needs an NVTX profiler, and none is attached. Start one, as in "
+                "`nsys profile lapse run -t nvtx -- PROGRAM`");
+    if (!has_profiler && *plan->nvtx_in && setenv(NVTX_INJECTION, plan->nvtx_in, true) != 0)
+        return false;
     /* Kokkos before 3.7 reads only the second, and later ones refuse two that differ. */
     return setenv("KOKKOS_TOOLS_LIBS", plan->libraries + 1, true) == 0 &&
            setenv("KOKKOS_PROFILE_LIBRARY", plan->libraries + 1, true) == 0 &&
            setenv("LAPSE_RUN", plan->self.run, true) == 0 &&
            setenv("LAPSE_TABLE", "0", true) == 0 && preload_in_environment(plan->preloads) &&
+           environment_add_python_package() &&
            (!plan->records || setenv("LAPSE_OUTPUT_DIR", plan->directory, true) == 0);
 }
 
@@ -174,7 +188,8 @@ static int run_run(int count, char **operands) {
     if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) || !choose_tools(&plan) ||
         (plan.records && !choose_directory(&plan, operands)))
         return EXIT_ERROR;
-    char **command = set_variables(&plan) ? forward_variables(operands, *plan.preloads) : NULL;
+    char **command =
+        set_variables(&plan, operands) ? forward_variables(operands, *plan.preloads) : NULL;
     if (!command || !preload_in_command(plan.preloads, command)) {
         free(command);
         message("not enough memory to start %s", operands[0]);
