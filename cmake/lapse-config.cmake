@@ -1,5 +1,6 @@
 # find_package(lapse) gives:
 #   lapse::lapse    the library, for C and C++ programs
+#   lapse::static   the same, linked into the program
 #   lapse::fortran  the Fortran module, if Fortran is enabled
 #   lapse::headers  the headers alone, for plugins and for builds with LAPSE_DISABLE
 include(${CMAKE_CURRENT_LIST_DIR}/lapse-targets.cmake)

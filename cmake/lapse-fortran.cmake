@@ -4,6 +4,7 @@ function(lapse_add_fortran_module source)
     return()
   endif()
   set(modules ${CMAKE_CURRENT_BINARY_DIR}/lapse-modules)
+  file(MAKE_DIRECTORY ${modules}) # an imported target's include folders must exist
   add_library(lapse_fortran STATIC EXCLUDE_FROM_ALL ${source})
   # Imported, so that a library which links it can be exported: its users find Lapse again.
   add_library(lapse::fortran INTERFACE IMPORTED GLOBAL)

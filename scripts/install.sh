@@ -52,7 +52,7 @@ apt_install() {
 
 # fetch FOLDER PIP_SPEC CONDA_ARGUMENT... makes $cache/FOLDER. PIP_SPEC is empty if pip has none.
 fetch() {
-    local folder=$cache/$1 pip_spec=$2 conda
+    local folder=$cache/$1 pip_spec=$2 pip_specs conda
     [[ ! -e $folder/.complete ]] || return 0
     rm -rf "$folder"
     if conda=$(type -P micromamba mamba conda | head -n 1) || [[ $conda ]]; then
@@ -62,8 +62,9 @@ fetch() {
         [[ $pip_spec ]] || die "${*: -1} comes from conda-forge. Install micromamba, mamba or conda"
         python3 -m pip --version &>/dev/null || apt_install python3-pip
         say "installing with pip into $folder: $pip_spec"
+        read -ra pip_specs <<<"$pip_spec"
         python3 -m pip install -q --no-deps --only-binary :all: --python-version 3.11 \
-            --target "$folder" "$pip_spec"
+            --target "$folder" "${pip_specs[@]}"
     fi
     touch "$folder/.complete"
 }
@@ -96,6 +97,13 @@ need_nvtx() {
     export CMAKE_INCLUDE_PATH=${header%/nvtx3/*}${CMAKE_INCLUDE_PATH:+:$CMAKE_INCLUDE_PATH}
 }
 
+# What `pip install .` would download, for a test that must not.
+need_wheel_builder() {
+    apt_install python3-venv
+    local packages=(exceptiongroup packaging pathspec tomli typing_extensions scikit-build-core)
+    fetch wheel-builder "${packages[*]}" --no-deps "${packages[@]}"
+}
+
 product_packages=(gcc libc6-dev cmake ninja-build libcjson-dev)
 bench_packages=("${product_packages[@]}" g++ gfortran python3-dev libgtest-dev libgmock-dev
     nlohmann-json3-dev libtrilinos-kokkos-dev)
@@ -111,8 +119,11 @@ need_bench() {
 need_tests() {
     apt_install "${bench_packages[@]}" git locales pkg-config sqlite3 chromium mpich openmpi-bin \
         libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
+    # apt would remove Lmod to make room.
+    [[ -d /usr/share/lmod ]] || apt_install environment-modules
     need_perfetto
     need_nvtx
+    need_wheel_builder
 }
 
 need_sanitizers() {
@@ -131,6 +142,21 @@ need_linters() {
     need_sanitizers
     need_formatters
     apt_install clang-tidy shellcheck mypy
+}
+
+# Sets $oldest, a prefix with the oldest tools that Lapse supports, and $cjson_alone, one that has the
+# system's cJSON and none of its other headers.
+need_oldest_toolchain() {
+    need_product
+    need_nvtx
+    local platform
+    platform=linux-$(uname -m | sed s/x86_//)
+    fetch oldest '' cmake=3.20 python=3.10 patchelf "sysroot_$platform=2.28" "gcc_impl_$platform=8.5"
+    export oldest=$cache/oldest
+    cjson_alone=$cache/cjson
+    mkdir -p "$cjson_alone"/{include,lib}
+    ln -sfn /usr/include/cjson "$cjson_alone/include/cjson"
+    ln -sf "$(gcc -print-file-name=libcjson.so)" "$cjson_alone/lib"
 }
 
 # Sets $nsys.

@@ -5,6 +5,7 @@
 #include "load/choice.h"
 #include "load/flags.h"
 #include "load/handshake.h"
+#include "load/install.h"
 #include "load/life.h"
 #include "load/plugin.h"
 #include "load/process.h"
@@ -134,7 +135,7 @@ static void use_tools(const struct choice *choice) {
             message("Kokkos is linked in but is given no tool, so its kernels and regions are not "
                     "recorded. Start the program with `lapse run`, or set "
                     "KOKKOS_PROFILE_LIBRARY to %s/multi_tool.so",
-                    process_tools_directory());
+                    install_tools_directory());
         for (size_t lane = 0; lane < LANES; lane++)
             unlisted[lane] = !listed[lane];
     }

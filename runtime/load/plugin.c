@@ -1,6 +1,7 @@
 #include "load/plugin.h"
 
 #include "load/handshake.h"
+#include "load/install.h"
 #include "load/library.h"
 #include "load/process.h"
 #include "support/files.h"
@@ -31,7 +32,7 @@ struct loading {
 };
 
 static char *resolve(const char *entry) {
-    return tool_list_resolve(entry, process_tools_directory(), origin()->directory);
+    return tool_list_resolve(entry, install_tools_directory(), origin()->directory);
 }
 
 bool plugin_open_list(const char *list) {
@@ -63,7 +64,7 @@ static void report_not_loaded(const char *entry, const char *reason) {
                 reason, entry);
     else
         message("cannot load the tool %s: %s. Give its path, or the short name of a tool in %s",
-                entry, reason, process_tools_directory());
+                entry, reason, install_tools_directory());
     free(local);
 }
 
@@ -76,7 +77,7 @@ static bool must_leave_to_kokkos(struct loading *loading, size_t position, const
     if (loading->left_to_kokkos)
         message("%s is left to Kokkos and gets no lapse_* calls, as it may not survive two hosts. "
                 "List %s/multi_tool.so first to give it the events of both",
-                entry, process_tools_directory());
+                entry, install_tools_directory());
     return loading->left_to_kokkos;
 }
 

@@ -1,34 +1,10 @@
 #include "load/process.h"
 
+#include "load/install.h"
+
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static char tools_directory[PATH_MAX + sizeof "lapse"];
-
-/* Now, because the loader's path for this library may be relative, and programs change directory.
- * A constructor that runs before this one may already have needed it. */
-__attribute__((constructor)) static void find_tools_directory(void) {
-    if (*tools_directory)
-        return;
-    int saved_errno = errno;
-
-    Dl_info library;
-    if (!dladdr(tools_directory, &library) || !realpath(library.dli_fname, tools_directory))
-        *tools_directory = '\0';
-    char *slash = strrchr(tools_directory, '/');
-    memcpy(slash ? slash + 1 : tools_directory, "lapse", sizeof "lapse");
-    errno = saved_errno;
-}
-
-const char *process_tools_directory(void) {
-    find_tools_directory();
-    return tools_directory;
-}
 
 /* Not memmem: in a program built with AddressSanitizer, that stops at the gaps between variables.
  */
@@ -130,7 +106,7 @@ static int count_client(struct dl_phdr_info *object, size_t size, void *count) {
 }
 
 unsigned process_count_clients(void) {
-    unsigned count = 0;
+    unsigned count = install_is_static();
     dl_iterate_phdr(count_client, &count);
     return count;
 }

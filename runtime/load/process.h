@@ -10,9 +10,6 @@ enum kokkos {
     KOKKOS_NEWER
 };
 
-/* The folder "lapse" beside liblapse. */
-const char *process_tools_directory(void);
-
 /* These ask the loader, so host_lock must not be held. */
 
 /* The Kokkos that is linked in, and so will load the first tool listed by itself. */

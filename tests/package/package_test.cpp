@@ -38,8 +38,9 @@ class Package : public testing::Test {
         Path repository = sandbox.directory / "lapse.git";
         must({"git", "init", "--quiet", "--bare", "--initial-branch=main", repository});
         must({"sh", "-ec",
-              "cd \"$GIT_WORK_TREE\"; git add CMakeLists.txt LICENSE cmake examples include lib "
-              "runtime tests tools; git -c user.name=test -c user.email= commit -qm snapshot"},
+              "cd \"$GIT_WORK_TREE\"; git add CMakeLists.txt LICENSE README.md pyproject.toml "
+              "cmake examples include lib runtime tests tools; "
+              "git -c user.name=test -c user.email= commit -qm snapshot"},
              {{"GIT_DIR", repository},
               {"GIT_WORK_TREE", SOURCE_DIR},
               {"GIT_INDEX_FILE", repository / "index"},
@@ -68,6 +69,7 @@ class Package : public testing::Test {
     void expect_find_package_works() {
         build("consumer", "out", {"-DLANGUAGES=C", prefix_flag});
         expect_main_job({"out/c_app"});
+        expect_main_job({"out/static_app"});
         EXPECT_EQ(must({"out/disabled_app"}, {{"KOKKOS_TOOLS_LIBS", "timer"}}).err, "");
     }
 
@@ -113,6 +115,70 @@ TEST_F(Package, FindPackage) {
 TEST_F(Package, PkgConfig) {
     install_and_move();
     expect_pkg_config_works(C_COMPILER, "consumer/app.c");
+}
+
+TEST_F(Package, StaticLibraryNeedsNoSharedOne) {
+    install_and_move();
+    must({"sh", "-c",
+          C_COMPILER " -o app consumer/app.c $(pkg-config --cflags --libs lapse-static)"},
+         {{"PKG_CONFIG_PATH", prefix / "lib/pkgconfig"}});
+    EXPECT_THAT(must({"readelf", "--dynamic", "app"}).out, Not(HasSubstr("liblapse.so")));
+    expect_main_job({"./app"});
+    // multi_tool brings liblapse.so into the process, beside the program's copy.
+    expect_main_job({prefix / "bin/lapse", "run", "-t", "timer,trace", "./app"});
+    EXPECT_THAT(must({"nm", "--dynamic", "--defined-only", "app"}).out, HasSubstr(" lapse_mark\n"));
+    fs::remove_all(prefix);
+    EXPECT_EQ(must({"./app"}).err, "");
+}
+
+TEST_F(Package, StaticLibraryDefinesOnlyTheNamesOfTheSharedOne) {
+    auto names = [&](const std::string &arguments) {
+        return must({"sh", "-c",
+                     "nm --defined-only " + arguments + " | grep -o ' [B-Z] [^@]*' | sort"})
+            .out;
+    };
+    std::string shared = names("--dynamic '" BUILD_DIR "/lib/liblapse.so'");
+    EXPECT_THAT(shared, HasSubstr(" lapse_mark\n"));
+    EXPECT_EQ(names("--extern-only '" BUILD_DIR "/lib/liblapse.a'"), shared);
+}
+
+TEST_F(Package, ModulefileWorksThroughALink) {
+    if (!*MODULECMD)
+        GTEST_SKIP() << "there is neither Environment Modules nor Lmod";
+    install_and_move();
+    fs::create_directories(sandbox.directory / "site/lapse");
+    fs::create_symlink(fs::directory_iterator(prefix / "share/modulefiles/lapse")->path(),
+                       sandbox.directory / "site/lapse/1");
+    const char *script = "eval \"$(" MODULECMD " sh load lapse)\"; " C_COMPILER
+                         " -o app consumer/app.c -llapse; pkg-config --exists lapse; "
+                         "lapse run -t timer,trace ./app";
+    expect_main_job({"sh", "-ec", script}, {{"MODULEPATH", sandbox.directory / "site"}});
+}
+
+TEST_F(Package, PipInstallsThePackageTheToolsAndTheCommandFromGit) {
+    REQUIRE_PYTHON();
+    if (!*WHEEL_BUILDER)
+        GTEST_SKIP() << "there is no scikit-build-core";
+    must({PYTHON, "-m", "venv", prefix});
+    must({prefix / "bin/pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir",
+          "--disable-pip-version-check", "git+" + git_url()},
+         {{"PYTHONPATH", WHEEL_BUILDER}, {"CMAKE_BUILD_PARALLEL_LEVEL", "2"}});
+    expect_main_job({prefix / "bin/python", "consumer/app.py"});
+    expect_main_job({prefix / "bin/lapse", "run", prefix / "bin/python", "consumer/app.py"});
+    expect_find_package_works();
+}
+
+TEST_F(Package, AnOldCjsonIsRefusedAndThenLookedForAgain) {
+    sandbox.write("old/include/cjson/cJSON.h", "#define CJSON_VERSION_MAJOR 1\n"
+                                               "#define CJSON_VERSION_MINOR 7\n"
+                                               "#define CJSON_VERSION_PATCH 7\n");
+    Words configure = {CMAKE, "-S", SOURCE_DIR, "-B",
+                       "out", "-G", GENERATOR,  "-DBUILD_TESTING=OFF"};
+    Outcome outcome = sandbox.run(configure, {{"CMAKE_PREFIX_PATH", sandbox.directory / "old"}});
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("1.7.13"), HasSubstr("'1.7.7'"), HasSubstr("Without root")));
+    EXPECT_EQ(sandbox.run(configure).status, 0);
 }
 
 TEST_F(Package, FortranOnlyProject) {
@@ -161,6 +227,7 @@ TEST_F(Package, FetchContent) {
     const std::string languages = *FORTRAN_COMPILER ? "C;Fortran" : "C";
     build("consumer", "out", {"-DLANGUAGES=" + languages, "-DLAPSE_URL=" + git_url()});
     expect_main_job({"out/c_app"});
+    expect_main_job({"out/static_app"});
     if (*FORTRAN_COMPILER)
         expect_main_job({"out/fortran_app"});
     EXPECT_FALSE(fs::exists(sandbox.directory / "out/_deps/lapse-build/tests"));

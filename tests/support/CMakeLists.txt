@@ -3,6 +3,7 @@ set(user_cache $ENV{XDG_CACHE_HOME})
 if(NOT user_cache)
   set(user_cache $ENV{HOME}/.cache)
 endif()
+set(user_cache ${user_cache} PARENT_SCOPE)
 find_path(LAPSE_PERFETTO_DIR trace_processor.wasm HINTS ${user_cache}/lapse/perfetto
           DOC "Folder with Perfetto's engine_bundle.js and trace_processor.wasm"
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)

@@ -1,0 +1,3 @@
+repo:
+  namespace: lapse
+  api: v2.0
