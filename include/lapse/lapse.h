@@ -121,7 +121,8 @@ LAPSE_API void lapse_resume(void);
 LAPSE_API void lapse_report(void);
 /* Forgets the results so far. */
 LAPSE_API void lapse_reset(void);
-/* Set figures->size first. Returns 1, or 0 with zero figures if no tool knows such a section. */
+/* Finds a section, or else a region or kernel. Set figures->size first. Returns 1, or 0 with zero
+ * figures if no tool knows the name. */
 LAPSE_API int lapse_query(const char *name, lapse_figures *figures);
 
 /* A tool in the program's own code; see <lapse/tool.h>. The table is copied, and replaces the one

@@ -13,7 +13,8 @@ typedef struct lapse_attributes {
     const char *file; /* borrowed for the call */
 } lapse_attributes;
 
-/* The figures of the sections with one name, summed over threads. */
+/* The figures of the sections, regions or kernels with one name, summed over threads. Only sections
+ * have quantiles. */
 typedef struct lapse_figures {
     size_t size; /* sizeof(lapse_figures), set by the caller: the struct grows at its end */
     uint64_t calls;

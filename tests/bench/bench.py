@@ -10,7 +10,7 @@ Method
   chunks. The figure is the median sample over the median F; "noisy" means that the quartiles lie
   more than 10% apart. Nothing is subtracted: the loop, and choosing or copying a name, are
   included, and the "no tool" case beside it shows how much that is. The timer's profile must hold
-  exactly the calls that were made, or the case fails. Files go to TMPDIR, and `all` needs 3 GB
+  exactly the calls that were made, or the case fails. Files go to TMPDIR, and `all` needs 7 GB
   there. A growth target of 13 x stands for "about ten times".
 
   with exit  the whole process from spawn to exit, over its 2 million pairs; the median of 3. Files

@@ -30,18 +30,22 @@ class Commands:
         return folder / "lapse-out"
 
     def ranks(self, count: int) -> Path:
-        """One real profile of 200 rows, copied for each rank with other times."""
+        """One real profile of 200 rows, copied for each rank with one of 100 sets of times."""
         folder = self.machine.scratch / f"ranks-{count}"
         if not folder.exists():
             folder.mkdir()
             [path] = self.recording("timer", "sampled", 197, 100_000).glob("*.profile.json")
             profile = json.loads(path.read_text())
             varied = [(row, row["total_s"]) for row in profile["nodes"] if row["name"] != "outer"]
-            for rank in range(count):
-                profile["process"] |= {"rank": rank, "ranks": count, "pid": rank + 1}
+            profile["process"] |= {"rank": "RANK", "ranks": count}
+            texts = []
+            for _ in range(min(count, 100)):
                 for row, total in varied:
                     row["total_s"] = row["self_s"] = round(total * random.uniform(0.9, 1), 9)
-                (folder / f"{rank}.profile.json").write_text(json.dumps(profile))
+                texts.append(json.dumps(profile, separators=(",", ":")))
+            for rank in range(count):
+                text = random.choice(texts).replace('"RANK"', str(rank), 1)
+                (folder / f"{rank}.profile.json").write_text(text)
         return folder
 
     def case(
@@ -63,10 +67,10 @@ class Commands:
 
     def commands(self) -> Iterator[Case]:
         """each subcommand on a small and a large input, in the page cache"""
-        one, thousand, many = (partial(self.ranks, count) for count in (1, 1000, 10_000))
+        one, thousand, many, most = (partial(self.ranks, n) for n in (1, 1000, 10_000, 100_000))
         wide = partial(self.recording, "timer", "sampled", 100_000, 100_000)
-        tenth = self.case("report", "1,000 ranks of 200 rows", thousand)
-        whole = self.case("report", "10,000 ranks of 200 rows", many, judge=within(10, 200))
+        tenth = self.case("report", "10,000 ranks of 200 rows", many)
+        whole = self.case("report", "100,000 ranks of 200 rows", most, judge=within(10, 200))
         yield from (tenth, whole)
         yield replace(whole, name="lapse report, growth", judge=linear_from(tenth))
         for words in ("report", "report -f json", "report -f csv", "report --html out.html"):

@@ -83,6 +83,25 @@ TEST(Agreement, ACopyThatNeverEndedHasNoBandwidth) {
     EXPECT_THAT(line_of(table, "Copies"), ElementsAre("Copies", "calls", "total", "bytes"));
 }
 
+TEST(Agreement, AQueryFindsWhatTheTableShows) {
+    Sandbox box;
+    MadeSpool spool;
+    spool.section("solve", {MS});
+    uint32_t solve = spool.region("solve", {800 * MS});
+    spool.region("halo", {100 * MS});
+    spool.region("halo", {300 * MS}, solve);
+    spool.region("dot", {10 * MS}, solve, KIND_PARALLEL_FOR);
+    spool.region("dot", {30 * MS}, solve, KIND_PARALLEL_REDUCE);
+    Path path = spool.write(box);
+    auto query = [&](const char *name) {
+        return box.run({test_program("report_in_program"), path, name}).out;
+    };
+    EXPECT_EQ(query("solve"), "1 0.001 0.001 0.001 0.001 -1\n");
+    EXPECT_EQ(query("halo"), "2 0.4 0.2 0.1 0.3 -1\n");
+    EXPECT_EQ(query("dot"), "2 0.04 0.02 0.01 0.03 -1\n");
+    EXPECT_EQ(query("other"), "");
+}
+
 TEST(Agreement, ARunThatDroppedEventsIsNotComplete) {
     Sandbox box;
     MadeSpool spool;

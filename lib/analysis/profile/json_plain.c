@@ -70,11 +70,13 @@ static const char *parse_members(struct json_room *room, const char *at, cJSON *
     char closer = is_object ? '}' : ']';
     parent->type = is_object ? cJSON_Object : cJSON_Array;
     at = json_skip_blanks(at + 1);
-    for (cJSON **link = &parent->child; *at != closer; link = &(*link)->next) {
+    for (cJSON *last = NULL; *at != closer;) {
         if (depth == MOST_DEPTH || room->next_item == room->items + COUNT_OF(room->items) ||
-            (parent->child && *at++ != ','))
+            (last && *at++ != ','))
             return NULL;
-        cJSON *item = *link = room->next_item++;
+        cJSON *item = room->next_item++;
+        *(last ? &last->next : &parent->child) = item;
+        last = item;
         *item = (cJSON){0};
         if (is_object && (!(at = parse_text(room, json_skip_blanks(at), &item->string)) ||
                           *(at = json_skip_blanks(at)) != ':'))

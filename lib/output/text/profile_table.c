@@ -159,7 +159,7 @@ static void print_metadata(const struct page *page) {
     if (rows->list.count)
         fputs("\nMetadata\n", page->out);
     VECTOR_EACH (row, rows->list) {
-        const char *note = row_metric(row, "differs") ? " (differs between processes)" : "";
+        const char *note = row_count(row, "differs") ? " (differs between processes)" : "";
         size_t used = display_print(page->out, row->name, page->view.width / 3);
         fputs(" = ", page->out);
         display_print(page->out, row->value,

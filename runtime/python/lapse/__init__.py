@@ -114,7 +114,7 @@ class lap:
 
 
 class Figures(NamedTuple):
-    """The figures of the sections with one name, summed over threads."""
+    """The figures of the sections, regions or kernels with one name, summed over threads."""
 
     calls: int
     unfinished: int

@@ -56,15 +56,15 @@ function showBalance() {
         byId("balance-chosen").textContent = `${brief(chosen.name)}\n0 to ${seconds(chosen.most)}`;
     }
 
+    const kept = time => time ? seconds(time) : "under 0.1% of wall time";
     function describe(row, {offsetX, target}) {
         const cells = cellCount(target.clientWidth);
         const cell = Math.max(Math.min(Math.floor(offsetX / target.clientWidth * cells), cells - 1), 0);
         const at = rankInCell(row, cell, cells), {host, state} = ownProcess.get(ranks[at]);
         byId("balance-detail").textContent = [
             `Rank ${ranks[at]} on ${visible(host)}${state === "finished" ? "" : ` (${state})`}`,
-            `${visible(row.name)}: ` +
-                (row.times[at] ? seconds(row.times[at]) : "under 0.1% of wall time"),
-            `median ${seconds(row.median)}`,
+            `${visible(row.name)}: ${kept(row.times[at])}`,
+            `median ${kept(row.median)}`,
         ].join("  ·  ");
     }
 
