@@ -203,19 +203,6 @@ static const char *read_figures(struct reader *reader, const cJSON *object) {
                : no_memory;
 }
 
-/* Takes over what `added` owns. Returns the row, or NULL without memory. */
-static struct row *file_row(struct rows *rows, struct row *added) {
-    size_t count = rows->list.count;
-    struct row *row = rows_get(rows, added->name, added->kind, added->parent);
-    if (row && rows->list.count > count)
-        return memcpy(row, added, sizeof *row);
-    bool sound = row && row_add(row, added);
-    VECTOR_EACH (part, added->threads)
-        sound = sound && row_add_thread(row, *part);
-    row_free(added);
-    return sound ? row : NULL;
-}
-
 static const char *read_row(struct reader *reader, const cJSON *object) {
     const char *bad = read_figures(reader, object);
     if (bad) {
@@ -223,7 +210,7 @@ static const char *read_row(struct reader *reader, const cJSON *object) {
         return bad;
     }
     struct rows *rows = &reader->profile->tables[reader->table];
-    const struct row *row = file_row(rows, &reader->row);
+    const struct row *row = rows_take(rows, &reader->row);
     uint32_t *place = row ? VECTOR_PUSH(reader->rows_by_place[reader->table]) : NULL;
     if (place)
         *place = (uint32_t)(row - rows->list.items);
@@ -240,7 +227,7 @@ static const char *find_nodes(const struct reader *reader, struct rows *rows) {
             row->parent = reader->rows_by_place[PROFILE_NODES].items[row->parent];
         else if (row->parent != NO_ROW)
             bad = "node";
-        bad = file_row(rows, row) ? bad : no_memory;
+        bad = rows_take(rows, row) ? bad : no_memory;
     }
     unlinked.list.count = 0;
     rows_free(&unlinked);

@@ -34,18 +34,42 @@ const struct row *rows_find(const struct rows *rows, const char *name, enum name
     return number ? &rows->list.items[number - 1] : NULL;
 }
 
+static void note_moved(struct row *row) {
+    if (row->threads.count && !row->threads.capacity)
+        row->threads.items = &row->first_part;
+}
+
 struct row *rows_get(struct rows *rows, const char *name, enum name_kind kind, uint32_t parent) {
     if (!name || (2 * rows->list.count >= rows->slot_count && !grow_slots(rows)))
         return NULL;
     uint32_t *slot = slot_of(rows, name, kind, parent);
     if (*slot)
         return &rows->list.items[*slot - 1];
+    bool will_move = rows->list.count == rows->list.capacity;
     struct row *row = VECTOR_PUSH(rows->list);
+    if (will_move)
+        VECTOR_EACH (moved, rows->list)
+            note_moved(moved);
     if (row) {
         *slot = (uint32_t)rows->list.count;
         *row = (struct row){.name = name, .kind = kind, .parent = parent};
     }
     return row;
+}
+
+struct row *rows_take(struct rows *rows, struct row *added) {
+    size_t count = rows->list.count;
+    struct row *row = rows_get(rows, added->name, added->kind, added->parent);
+    if (row && rows->list.count > count) {
+        *row = *added;
+        note_moved(row);
+        return row;
+    }
+    bool sound = row && row_add(row, added);
+    VECTOR_EACH (part, added->threads)
+        sound = sound && row_add_thread(row, *part);
+    row_free(added);
+    return sound ? row : NULL;
 }
 
 static int by_total(const void *left, const void *right, void *items) {
@@ -112,7 +136,8 @@ void rows_free(struct rows *rows) {
 }
 
 void row_free(struct row *row) {
-    free(row->threads.items);
+    if (row->threads.capacity)
+        free(row->threads.items);
     free(row->bins.items);
     free(row->laps);
     for (struct metric *metric = row->metrics, *next = NULL; metric; metric = next) {
@@ -274,10 +299,20 @@ bool row_add_laps(struct row *row, const struct laps *laps) {
 }
 
 bool row_add_thread(struct row *row, struct thread_part part) {
-    bool added = LENGTHEN(row->threads);
-    if (added)
-        row->threads.items[row->threads.count - 1] = part;
-    return added;
+    if (!row->threads.capacity && !row->threads.count) {
+        row->threads.items = &row->first_part;
+        row->threads.count = 1;
+    } else if (!row->threads.capacity) {
+        struct thread_part *parts = calloc(2, sizeof *parts);
+        if (!parts)
+            return false;
+        *parts = row->first_part;
+        row->threads = (__typeof__(row->threads)){parts, 2, 2};
+    } else if (!LENGTHEN(row->threads)) {
+        return false;
+    }
+    row->threads.items[row->threads.count - 1] = part;
+    return true;
 }
 
 static int by_thread(const void *left, const void *right) {

@@ -70,7 +70,8 @@ struct row {
     double total, self, min, max;
     struct spread ranks;
     ROW_LIST(struct thread_part) threads; /* none once ranks are merged */
-    ROW_LIST(struct bin) bins;            /* a section's, shortest first */
+    struct thread_part first_part; /* holds `threads` while their capacity is 0, to save a malloc */
+    ROW_LIST(struct bin) bins;     /* a section's, shortest first */
     struct laps *laps;
     struct metric *metrics;
 };
@@ -97,6 +98,9 @@ struct row *rows_get(struct rows *rows, const char *name, enum name_kind kind, u
 struct place *rows_in_tree_order(const struct rows *rows);
 /* The same with siblings in the table's order, which is quicker. */
 struct place *rows_in_any_tree_order(const struct rows *rows);
+/* Takes over what `added` owns, and adds it to the row of its name, kind and parent. NULL without
+ * memory. */
+struct row *rows_take(struct rows *rows, struct row *added);
 void rows_free(struct rows *rows);
 void row_free(struct row *row);
 
