@@ -149,7 +149,7 @@ static bool parse_flags(struct export *export) {
     return cut->to_ns > cut->from_ns;
 }
 
-/* An empty result would only hide a slip. */
+/* An empty export is an error, since it usually means a wrong flag. */
 static bool has_content(const struct export *export) {
     const struct timeline_cut *cut = &export->cut;
     if (!cut->processes)

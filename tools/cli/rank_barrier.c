@@ -16,26 +16,26 @@
 
 /* Open MPI follows its SIGTERM with a SIGKILL a second later. */
 static const double HURRIED_S = 0.4;
-/* Where the launcher does not say how many ranks there are, the last wait is always in vain. */
+/* A short wait for when the number of ranks is unknown, as it then always runs out. */
 static const double UNCOUNTED_S = 2;
 
 struct entry {
     char path[PATH_MAX + sizeof(struct cell)];
 };
 
-static struct entry entry(const struct rank_barrier *meeting, const char *name) {
+static struct entry entry(const struct rank_barrier *barrier, const char *name) {
     struct entry entry;
-    snprintf(entry.path, sizeof entry.path, "%s/%s", meeting->folder, name);
+    snprintf(entry.path, sizeof entry.path, "%s/%s", barrier->folder, name);
     return entry;
 }
 
-static bool has(const struct rank_barrier *meeting, const char *name) {
-    return access(entry(meeting, name).path, F_OK) == 0;
+static bool has(const struct rank_barrier *barrier, const char *name) {
+    return access(entry(barrier, name).path, F_OK) == 0;
 }
 
-/* True for the first to ask. */
-static bool create(const struct rank_barrier *meeting, const char *name) {
-    int fd = file_open(entry(meeting, name).path, O_WRONLY | O_CREAT | O_EXCL);
+/* True if this process created the file. */
+static bool create(const struct rank_barrier *barrier, const char *name) {
+    int fd = file_open(entry(barrier, name).path, O_WRONLY | O_CREAT | O_EXCL);
     if (fd >= 0)
         close(fd);
     return fd >= 0;
@@ -45,7 +45,7 @@ static double now_s(void) {
     return (double)clock_nanoseconds(CLOCK_MONOTONIC) * 1e-9;
 }
 
-/* Sleeps the longer, the longer the wait has been. False once `limit_s` have passed. */
+/* Sleeps, and backs off as the wait goes on. False once `limit_s` have passed. */
 static bool wait_on(double since_s, double limit_s) {
     double waited_s = now_s() - since_s;
     if (waited_s < limit_s)
@@ -53,73 +53,73 @@ static bool wait_on(double since_s, double limit_s) {
     return waited_s < limit_s;
 }
 
-static bool have_all_arrived(const struct rank_barrier *meeting) {
-    return meeting->ranks && meeting->arrived == meeting->ranks;
+static bool have_all_arrived(const struct rank_barrier *barrier) {
+    return barrier->ranks && barrier->arrived == barrier->ranks;
 }
 
-/* The time runs anew with each arrival. Rank 0 stops early if a rank that failed takes over. */
-static void await_ranks(struct rank_barrier *meeting, double limit_s, bool is_printer) {
-    for (double since_s = now_s(); !have_all_arrived(meeting);) {
-        if (has(meeting, display_format("%d", meeting->arrived).text)) {
-            meeting->arrived++;
+/* Each arrival restarts the timeout. Rank 0 stops early if a rank that failed takes over. */
+static void await_ranks(struct rank_barrier *barrier, double limit_s, bool is_printer) {
+    for (double since_s = now_s(); !have_all_arrived(barrier);) {
+        if (has(barrier, display_format("%d", barrier->arrived).text)) {
+            barrier->arrived++;
             since_s = now_s();
-        } else if ((!is_printer && (has(meeting, "printing") || !has(meeting, "."))) ||
+        } else if ((!is_printer && (has(barrier, "printing") || !has(barrier, "."))) ||
                    !wait_on(since_s, limit_s)) {
             return;
         }
     }
 }
 
-bool rank_barrier_open(struct rank_barrier *meeting, const char *directory,
+bool rank_barrier_open(struct rank_barrier *barrier, const char *directory,
                        const struct identity *self, double patience_s) {
-    /* Several launches can have one LAPSE_RUN, and each needs a meeting of its own. */
+    /* Several launches can have one LAPSE_RUN, and each needs a barrier of its own. */
     struct identity launch = *self;
     *launch.run = '\0';
     launcher_find(&launch);
     if (self->ranks == 1 || (!*launch.run && !option_text(OPTION_RUN)))
         return false;
-    *meeting =
+    *barrier =
         (struct rank_barrier){.rank = self->rank, .ranks = self->ranks, .patience_s = patience_s};
-    snprintf(meeting->folder, sizeof meeting->folder, "%s/.ranks-%016" PRIx64, directory,
+    snprintf(barrier->folder, sizeof barrier->folder, "%s/.ranks-%016" PRIx64, directory,
              hash_text(launch.run, hash_text(self->run, 0)));
-    return make_directories(meeting->folder);
+    return make_directories(barrier->folder);
 }
 
-bool rank_barrier_attend(struct rank_barrier *meeting, bool has_failed) {
+bool rank_barrier_attend(struct rank_barrier *barrier, bool has_failed) {
     /* A launcher kills every rank as soon as one leaves with a failure, so the first to fail
      * prints. It says so before it arrives, since the folder is removed once all have. */
-    bool prints = has_failed && create(meeting, "printing");
-    create(meeting, display_format("%d", meeting->rank).text);
+    bool prints = has_failed && create(barrier, "printing");
+    create(barrier, display_format("%d", barrier->rank).text);
     if (prints) {
-        await_ranks(meeting, fmin(HURRIED_S, meeting->patience_s), true);
+        await_ranks(barrier, fmin(HURRIED_S, barrier->patience_s), true);
     } else if (has_failed) {
-        for (double since_s = now_s(); has(meeting, "printing") && !has(meeting, "printed");)
-            if (!wait_on(since_s, meeting->patience_s))
+        for (double since_s = now_s(); has(barrier, "printing") && !has(barrier, "printed");)
+            if (!wait_on(since_s, barrier->patience_s))
                 break;
-    } else if (meeting->rank == 0) {
-        await_ranks(meeting, fmin(meeting->ranks ? INFINITY : UNCOUNTED_S, meeting->patience_s),
+    } else if (barrier->rank == 0) {
+        await_ranks(barrier, fmin(barrier->ranks ? INFINITY : UNCOUNTED_S, barrier->patience_s),
                     false);
-        /* Better a report too many than none, on a disk too full for an empty file. */
-        prints = create(meeting, "printing") || (errno != EEXIST && errno != ENOENT);
-        if (prints && meeting->arrived < meeting->ranks)
+        /* If the disk is too full even for an empty file, print anyway. */
+        prints = create(barrier, "printing") || (errno != EEXIST && errno != ENOENT);
+        if (prints && barrier->arrived < barrier->ranks)
             message("rank %d has not ended after a wait of %g s, or writes to a folder that rank 0 "
                     "does not share. Raise --wait, or use `lapse report` afterwards",
-                    meeting->arrived, meeting->patience_s);
+                    barrier->arrived, barrier->patience_s);
     }
     return prints;
 }
 
-void rank_barrier_close(const struct rank_barrier *meeting) {
+void rank_barrier_close(const struct rank_barrier *barrier) {
     /* A rank that comes late must still find that the report is out. */
-    if (!have_all_arrived(meeting)) {
-        create(meeting, "printed");
+    if (!have_all_arrived(barrier)) {
+        create(barrier, "printed");
         return;
     }
-    for (int32_t rank = 0; rank < meeting->ranks; rank++)
-        unlink(entry(meeting, display_format("%d", rank).text).path);
-    /* Moved away whole, lest rank 0 find it empty and print again. */
-    struct rank_barrier moved = *meeting;
+    for (int32_t rank = 0; rank < barrier->ranks; rank++)
+        unlink(entry(barrier, display_format("%d", rank).text).path);
+    /* Rename the folder first, or rank 0 could find it empty and print again. */
+    struct rank_barrier moved = *barrier;
     moved.folder[strlen(moved.folder) - 1] = '~';
-    if (rename(meeting->folder, moved.folder) == 0 && unlink(entry(&moved, "printing").path) == 0)
+    if (rename(barrier->folder, moved.folder) == 0 && unlink(entry(&moved, "printing").path) == 0)
         rmdir(moved.folder);
 }

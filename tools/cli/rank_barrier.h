@@ -16,11 +16,11 @@ struct rank_barrier {
 };
 
 /* Before the program starts. False if this process is alone, or shares no run with other ranks. */
-bool rank_barrier_open(struct rank_barrier *meeting, const char *directory,
+bool rank_barrier_open(struct rank_barrier *barrier, const char *directory,
                        const struct identity *self, double patience_s);
 /* After it has ended. True for the one rank that is to print, which then calls rank_barrier_close.
  * `has_failed` means that the launcher is about to end the whole job. */
-bool rank_barrier_attend(struct rank_barrier *meeting, bool has_failed);
-void rank_barrier_close(const struct rank_barrier *meeting);
+bool rank_barrier_attend(struct rank_barrier *barrier, bool has_failed);
+void rank_barrier_close(const struct rank_barrier *barrier);
 
 #endif

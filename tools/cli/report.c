@@ -75,8 +75,7 @@ static bool is_html(const char *start, size_t size) {
 }
 
 static bool write_html(const char *path) {
-    /* One who takes --html for a switch names a recording here, which need not be of the run read.
-     */
+    /* A user who takes --html for a switch gives a recording here. Do not overwrite it. */
     const char *ending = strrchr(flags.html, '.');
     bool is_recording = ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0);
     if (is_recording || !output_may_replace(flags.html, is_html)) {

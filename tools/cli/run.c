@@ -199,18 +199,18 @@ static int run_run(int count, char **operands) {
     if (plan.records && plan.self.rank == 0)
         announced =
             last_run_announce(plan.directory, option_text(OPTION_RUN) ? NULL : plan.self.run);
-    struct rank_barrier meeting;
+    struct rank_barrier barrier;
     bool meets =
-        plan.records && rank_barrier_open(&meeting, plan.directory, &plan.self, patience_s);
+        plan.records && rank_barrier_open(&barrier, plan.directory, &plan.self, patience_s);
     struct job job = job_run(command, operands);
     free(command);
-    bool prints = meets ? rank_barrier_attend(&meeting, job.status || job.was_told_to_end)
+    bool prints = meets ? rank_barrier_attend(&barrier, job.status || job.was_told_to_end)
                         : plan.records && plan.self.rank == 0;
     if (prints && job.has_started)
         run_results_print(&(struct run_results){plan.self.run, plan.directory, plan.records_cpu,
                                                 job.status, operands, &announced});
     if (prints && meets)
-        rank_barrier_close(&meeting);
+        rank_barrier_close(&barrier);
     return job_end_likewise(&job);
 }
 

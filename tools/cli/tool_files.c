@@ -43,7 +43,7 @@ static bool lacks_symbol_of_program(const char *problem) {
     return symbol && (strcasestr(symbol, "mpi_") || strstr(symbol, "6Kokkos"));
 }
 
-/* Through the folder alone, since a host tells tools apart by their links' names. */
+/* Resolves links in the folder but not in the file name, by which a host tells tools apart. */
 static void set_path(struct tool_trial *trial, const char *path) {
     const char *slash = strrchr(path, '/');
     char *given = slash ? strndup(path, (size_t)(slash - path) + 1) : NULL;
