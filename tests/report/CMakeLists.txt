@@ -21,6 +21,7 @@ lapse_add_tests(report
   real_runs_test.cpp
   status_test.cpp
   table_test.cpp
+  threads_test.cpp
 )
 target_link_libraries(report_tests PRIVATE lapse_output)
 add_dependencies(report_tests report_job lapse_cli report_in_program timer_tool trace_tool)

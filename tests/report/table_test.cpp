@@ -17,8 +17,8 @@ TEST(Table, ShowsEachKindOfFigure) {
     std::string table = output_of(box, {"report"});
     EXPECT_THAT(table, StartsWith("Lapse profile of solver, 2 threads: 1.00s of wall time\n"));
     Words solve = line_of(table, "solve");
-    EXPECT_THAT(solve, ElementsAre("solve", "4", "800ms", "80.0%", "200ms", "100ms", testing::_,
-                                   "300ms", "300ms", "2", "+50%"));
+    EXPECT_THAT(solve, ElementsAre("solve", "4", "600ms", "60.0%", "200ms", "100ms", testing::_,
+                                   "300ms", "300ms", "2", "+50%", "800ms"));
     EXPECT_THAT(line_of(table, "axpy"),
                 ElementsAre("axpy", "[for]", "2", "100ms", "10.0%", "100ms", "50.0ms"));
     EXPECT_THAT(line_of(table.substr(table.find("Laps of")), "step"),
@@ -82,7 +82,7 @@ TEST(Table, ShowsThreadsApart) {
     EXPECT_THAT(line_of(output_of(box, {"report", "--threads"}), "- thread 2"),
                 ElementsAre("-", "thread", "2", "worker", "1", "200ms", "20.0%"));
     EXPECT_THAT(lines_of(output_of(box, {"report", "--threads", "--format=csv"})),
-                Contains("thread_sections,solve,section,0,,1,0.2,,,,,,,,,,,,,,,,0,100,2,worker"));
+                Contains("thread_sections,solve,section,0,,1,0.2,,,,,,,,,,,,,,,,0,100,2,worker,"));
 }
 
 TEST(Table, FitsAHundredColumnsWhateverTheNames) {
@@ -148,6 +148,6 @@ TEST(Csv, HasTheSameFieldsOnEveryLine) {
     for (const std::string &line : lines)
         EXPECT_EQ(occurrences(line, ","), occurrences(lines[0], ",")) << line;
     EXPECT_THAT(lines, Contains("nodes,axpy,parallel_for,2,0,4,0.2,0.2,0.05,0.05,0.05,,,0,,,,2,0.1,"
-                                "0,0.1,0,,,,"));
-    EXPECT_THAT(lines, Contains(AllOf(StartsWith("metadata,mesh,"), testing::EndsWith(",64^3"))));
+                                "0,0.1,0,,,,,"));
+    EXPECT_THAT(lines, Contains(AllOf(StartsWith("metadata,mesh,"), testing::EndsWith(",64^3,"))));
 }

@@ -56,7 +56,8 @@ static struct finding examine(const struct ranks *ranks, const struct row *row, 
                             waiting ? spread->min : spread->max, 0};
     /* The time of ranks that were cut short is put down to the others, which errs towards silence.
      */
-    found.others = fmax(row->total - found.own, 0) / (profile->rank_count - 1 - ranks->cut_short);
+    found.others =
+        fmax(row_elapsed(row) - found.own, 0) / (profile->rank_count - 1 - ranks->cut_short);
     double opposite = waiting ? spread->max : is_everywhere ? spread->min : 0;
     bool stands_alone = ranks->cut_short || gap_of(&found) >= 1.5 * fabs(found.others - opposite);
     bool is_clear = gap_of(&found) >= fmax(LEAST_SHARE * profile->wall_s, LEAST_SECONDS) &&

@@ -51,7 +51,20 @@ static bool add_to_flat(struct row *flat, const struct row *node, bool is_nested
         if (!row_add_thread(
                 flat, (struct thread_part){part->thread, part->calls, is_nested ? 0 : part->total}))
             return false;
-    return row_add(flat, &figures);
+    double overlap = is_nested ? row_metric(node, "overlap_s") : 0;
+    return row_add(flat, &figures) && (!overlap || row_add_metric(flat, "overlap_s", -overlap));
+}
+
+/* In one process, a row's threads are taken to have run side by side. */
+static bool find_overlaps(struct profile *profile, enum profile_table table) {
+    VECTOR_EACH (row, profile->tables[table].list) {
+        if (profile->processes.count > 1 || row->threads.count < 2)
+            continue;
+        if (!row_add_metric(row, "overlap_s", 0))
+            return false;
+        row_find_metric(row, "overlap_s")->value = fmax(row->total - row_thread_spread(row).max, 0);
+    }
+    return true;
 }
 
 bool profile_flatten(struct profile *profile) {
@@ -73,7 +86,8 @@ bool profile_flatten(struct profile *profile) {
         row_join_threads(flat);
     free(ends);
     free(places);
-    return sound;
+    return sound && find_overlaps(profile, PROFILE_SECTIONS) &&
+           find_overlaps(profile, PROFILE_NODES) && find_overlaps(profile, PROFILE_FLAT);
 }
 
 bool profile_query(const struct profile *profile, const char *name, lapse_figures *figures) {

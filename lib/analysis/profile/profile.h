@@ -91,7 +91,7 @@ const char *profile_name(struct profile *profile, const struct spool *spool, uin
                          struct map *known);
 /* That copy of a valid text, or NULL if the profile has none. */
 const char *profile_find_text(const struct profile *profile, const char *text);
-/* Makes the flat table of one process from its nodes. False without memory. */
+/* Makes the flat table of one rank from its nodes, and finds "overlap_s". False without memory. */
 bool profile_flatten(struct profile *profile);
 
 #endif

@@ -8,6 +8,7 @@ struct merge {
     struct profile *into;
     const struct profile *from;
     bool is_new_rank;
+    double shared_s; /* for how long `from` ran beside the earlier processes of its rank */
 };
 
 static bool add_row(const struct merge *merge, struct row *row, const struct row *from) {
@@ -20,8 +21,11 @@ static bool add_row(const struct merge *merge, struct row *row, const struct row
         row->value = row->value ? row->value : value;
     }
     if (merge->is_new_rank) {
-        spread_add(&row->ranks, merge->from->processes.items->identity.rank, from->total);
+        spread_add(&row->ranks, merge->from->processes.items->identity.rank, row_elapsed(from));
     } else {
+        double overlap = fmin(merge->shared_s, fmin(row_elapsed(row), row_elapsed(from)));
+        if (from->threads.count && overlap > 0 && !row_add_metric(row, "overlap_s", overlap))
+            return false;
         uint32_t first = (uint32_t)merge->into->threads.count;
         VECTOR_EACH (part, from->threads)
             if (!row_add_thread(
@@ -107,8 +111,8 @@ static int64_t end_of(const struct profile *profile) {
 }
 
 /* The processes of a rank may run in turn or side by side, and share its wall time as threads do.
- */
-static void add_process_times(struct profile *into, const struct profile *from) {
+ * Returns the time for which they ran side by side. */
+static double add_process_times(struct profile *into, const struct profile *from) {
     int64_t ends[] = {end_of(into), end_of(from)};
     double later_s = ends[0] && ends[1] ? (double)(ends[1] - ends[0]) * 1e-9 : 0;
     double wall_s = fmax(later_s, 0) - fmin(-into->wall_s, later_s - from->wall_s);
@@ -123,9 +127,10 @@ static void add_process_times(struct profile *into, const struct profile *from) 
     into->uninstrumented_max_s = fmax(wall_s - least_s, 0);
     into->wall_s = into->summed_wall_s = wall_s;
     into->end_unix_ns = ends[ends[1] > ends[0]];
+    return overlap_s;
 }
 
-static bool add(const struct merge *merge) {
+static bool add(struct merge *merge) {
     struct profile *into = merge->into;
     const struct profile *from = merge->from;
     into->complete = from->complete && (into->complete || !into->processes.count);
@@ -135,7 +140,7 @@ static bool add(const struct merge *merge) {
     if (merge->is_new_rank || !into->processes.count)
         add_rank_times(into, from);
     else
-        add_process_times(into, from);
+        merge->shared_s = add_process_times(into, from);
     into->overhead_s += from->overhead_s;
     if (into->summed_wall_s > 0)
         into->overhead_share = fmin(overhead_s / into->summed_wall_s, 1);
@@ -154,7 +159,7 @@ static bool add(const struct merge *merge) {
 }
 
 bool profile_add_process(struct profile *into, const struct profile *process) {
-    return add(&(struct merge){into, process, false});
+    return add(&(struct merge){into, process, false, 0});
 }
 
 bool profile_add_gpu(struct profile *into, const struct profile *gpu) {
@@ -168,9 +173,9 @@ bool profile_add_gpu(struct profile *into, const struct profile *gpu) {
         process->complete = false;
         process->liveness = gpu->processes.items->liveness;
     }
-    return add_tables(&(struct merge){into, gpu, false}, PROFILE_GPU_SECTIONS);
+    return add_tables(&(struct merge){into, gpu, false, 0}, PROFILE_GPU_SECTIONS);
 }
 
 bool profile_add_rank(struct profile *into, const struct profile *rank) {
-    return add(&(struct merge){into, rank, true});
+    return add(&(struct merge){into, rank, true, 0});
 }

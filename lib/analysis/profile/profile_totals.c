@@ -6,12 +6,25 @@ struct thread_totals {
     double calls, in_regions, in_sections, in_longest_section;
 };
 
+/* The child's time on threads that have the parent too. An OpenMP worker's is no part of it. */
+static double time_within(const struct row *child, const struct row *parent) {
+    double seconds = 0;
+    uint32_t at = 0;
+    VECTOR_EACH (part, child->threads) {
+        while (at < parent->threads.count && parent->threads.items[at].thread < part->thread)
+            at++;
+        if (at < parent->threads.count && parent->threads.items[at].thread == part->thread)
+            seconds += part->total;
+    }
+    return seconds;
+}
+
 static void find_self_times(struct rows *nodes) {
     VECTOR_EACH (node, nodes->list) {
         node->self = node->total;
         if (node->parent != NO_ROW) {
             struct row *parent = &nodes->list.items[node->parent];
-            parent->self = fmax(parent->self - node->total, 0);
+            parent->self = fmax(parent->self - time_within(node, parent), 0);
         }
     }
 }
@@ -49,9 +62,9 @@ bool profile_find_totals(struct profile *profile, const struct spool *spool,
     struct thread_totals *threads = calloc(profile->threads.count + 1, sizeof *threads);
     if (!threads)
         return false;
-    find_self_times(&profile->tables[PROFILE_NODES]);
     add_to_threads(threads, &profile->tables[PROFILE_NODES]);
     add_to_threads(threads, &profile->tables[PROFILE_SECTIONS]);
+    find_self_times(&profile->tables[PROFILE_NODES]);
     add_efforts(threads, spool, thread_numbers);
     double calls = 0;
     double most_calls = 0;

@@ -77,8 +77,8 @@ static int by_total(const void *left, const void *right, void *items) {
     uint32_t b = ((const struct place *)right)->row;
     const struct row *rows = items;
     /* An added time can be NaN, which would leave no order. */
-    double first = fmax(rows[a].total, -INFINITY);
-    double second = fmax(rows[b].total, -INFINITY);
+    double first = fmax(row_elapsed(&rows[a]), -INFINITY);
+    double second = fmax(row_elapsed(&rows[b]), -INFINITY);
     return first > second ? -1 : first < second ? 1 : a < b ? -1 : a > b;
 }
 
@@ -182,6 +182,15 @@ bool row_add_metric(struct row *row, const char *name, double value) {
 
 bool row_add_count(struct row *row, const char *name, uint64_t count) {
     return !count || row_add_metric(row, name, (double)count);
+}
+
+double row_elapsed(const struct row *row) {
+    double overlap = row_metric(row, "overlap_s");
+    return overlap > 0 ? fmax(row->total - overlap, 0) : row->total;
+}
+
+double row_elapsed_self(const struct row *row) {
+    return row->total > 0 ? row->self * (row_elapsed(row) / row->total) : row->self;
 }
 
 uint64_t row_intervals(const struct row *row) {

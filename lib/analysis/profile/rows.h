@@ -122,6 +122,11 @@ void row_join_threads(struct row *row);
 struct metric *row_find_metric(const struct row *row, const char *name);
 double row_metric(const struct row *row, const char *name);
 uint64_t row_count(const struct row *row, const char *name);
+/* The time that passed in the row: its total less "overlap_s", which is what threads or processes
+ * spent in it beside the busiest. */
+double row_elapsed(const struct row *row);
+/* The same for its self time. */
+double row_elapsed_self(const struct row *row);
 uint64_t row_intervals(const struct row *row);
 double row_mean(const struct row *row);
 /* The least length that `fraction` of the intervals do not exceed, within 8%. NAN without bins. */

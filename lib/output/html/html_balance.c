@@ -22,8 +22,9 @@ static bool add_sample(struct balance *balance, const struct row *row) {
         rows_get(rows, profile_text(&balance->names, row->name), row->kind, NO_ROW);
     struct balance_sample *sample = known ? VECTOR_PUSH(balance->samples) : NULL;
     if (sample)
-        *sample = (struct balance_sample){(uint32_t)(known - rows->list.items),
-                                          (uint32_t)balance->ranks.count - 1, (float)row->total};
+        *sample =
+            (struct balance_sample){(uint32_t)(known - rows->list.items),
+                                    (uint32_t)balance->ranks.count - 1, (float)row_elapsed(row)};
     return sample;
 }
 
@@ -36,7 +37,7 @@ void balance_see_rank(void *context, const struct profile *rank) {
     *number = rank->processes.items->identity.rank;
     for (size_t i = 0; i < COUNT_OF(timed_tables); i++)
         VECTOR_EACH (row, rank->tables[timed_tables[i]].list)
-            if (row->total >= LEAST_SHARE * rank->wall_s && !add_sample(balance, row))
+            if (row_elapsed(row) >= LEAST_SHARE * rank->wall_s && !add_sample(balance, row))
                 balance->lacked_memory = true;
 }
 
@@ -57,7 +58,7 @@ static size_t choose(const struct balance *balance, const struct profile *whole,
             const struct row *known = name ? rows_find(names, name, row->kind, NO_ROW) : NULL;
             if (!known)
                 continue;
-            double mean = row->total / whole->rank_count;
+            double mean = row_elapsed(row) / whole->rank_count;
             double least = row->ranks.count < whole->rank_count ? 0 : row->ranks.min;
             double gap = fmax(row->ranks.max - mean, mean - least);
             size_t at = count;

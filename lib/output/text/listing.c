@@ -19,6 +19,7 @@ static const char *const headings[COLUMN_END] = {
     [COLUMN_P99] = "p99",
     [COLUMN_MAX] = "max",
     [COLUMN_THREADS] = "threads",
+    [COLUMN_SUMMED] = "summed",
     [COLUMN_RANK_MEAN] = "mean",
     [COLUMN_RANK_MIN] = "min",
     [COLUMN_RANK_MAX] = "max",
@@ -132,7 +133,11 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_KERNELS:
         return display_count(row->calls);
     case COLUMN_TOTAL:
-        return listing_seconds(row, row->total);
+        return listing_seconds(row, row_elapsed(row));
+    case COLUMN_SUMMED:
+        return row_metric(row, "overlap_s") > 0
+                   ? listing_seconds(row, row->total / profile->rank_count)
+                   : empty;
     case COLUMN_SHARE:
         /* An added time may be simulated, or from elsewhere, and then is no part of the run's. */
         if (row->kind == KIND_ADDED_TIME &&
@@ -140,9 +145,11 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
                 2 * profile->summed_wall_s *
                     (profile->rank_count > 1 ? 1 : fmax((double)profile->threads.count, 1)))
             return display_format("-");
-        return display_share(row->total, profile->summed_wall_s);
+        return display_share(row_elapsed(row), profile->summed_wall_s);
     case COLUMN_SELF:
-        return row->kind == KIND_SECTION ? empty : display_seconds(row->self / profile->rank_count);
+        return row->kind == KIND_SECTION
+                   ? empty
+                   : display_seconds(row_elapsed_self(row) / profile->rank_count);
     case COLUMN_MEAN:
         return interval_cell(row, row_mean(row));
     case COLUMN_MIN:
@@ -156,7 +163,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
     case COLUMN_THREADS:
         return threads_cell(row);
     case COLUMN_RANK_MEAN:
-        return listing_seconds(row, row->total / profile->rank_count);
+        return listing_seconds(row, row_elapsed(row) / profile->rank_count);
     case COLUMN_RANK_MIN:
     case COLUMN_RANK_MAX:
     case COLUMN_MAX_RANK:

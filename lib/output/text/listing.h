@@ -18,6 +18,7 @@ enum column {
     COLUMN_P99,
     COLUMN_MAX,
     COLUMN_THREADS,
+    COLUMN_SUMMED, /* over threads, for a mean rank */
     COLUMN_RANK_MEAN,
     COLUMN_RANK_MIN,
     COLUMN_RANK_MAX,

@@ -53,7 +53,7 @@ static const struct row *counterpart(const struct profile *profile, enum profile
 
 static struct side side_of(const struct profile *profile, const struct row *row) {
     double ranks = profile->rank_count;
-    return row ? (struct side){row, row->total / ranks, row->self / ranks,
+    return row ? (struct side){row, row_elapsed(row) / ranks, row_elapsed_self(row) / ranks,
                                (double)row->calls / ranks}
                : (struct side){0};
 }

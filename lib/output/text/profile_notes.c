@@ -217,7 +217,7 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
     for (size_t table = 0; table < PROFILE_METADATA; table++) {
         rows += profile->tables[table].list.count;
         VECTOR_EACH (row, profile->tables[table].list)
-            is_shared |= row->threads.count > 1;
+            is_shared |= row_metric(row, "overlap_s") > 0;
     }
     bool may_lag = false;
     VECTOR_EACH (process, profile->processes)
@@ -229,9 +229,8 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
                 : may_lag                   ? "had been written to the spool yet"
                                             : "was recorded");
     if (is_shared)
-        display_sentence(
-            out,
-            "Threads: times are their sum; +N%% is the busiest thread's lead over their mean.");
+        display_sentence(out, "Threads: times are the busiest one's, and +N%% its lead over the "
+                              "mean; \"summed\" adds them all.");
     gpu_print_footing(profile, out);
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);

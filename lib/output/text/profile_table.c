@@ -7,19 +7,20 @@
 #include <string.h>
 
 static void print_sections(const struct page *page) {
-    struct listing listing =
-        page_is_merged(page)
-            ? LISTING(page, "Sections, per rank", RANK_COLUMNS)
-            : LISTING(page, "Sections", COLUMN_CALLS, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_MEAN,
-                      COLUMN_MIN, COLUMN_MEDIAN, COLUMN_P99, COLUMN_MAX, COLUMN_THREADS);
+    struct listing listing = page_is_merged(page)
+                                 ? LISTING(page, "Sections, per rank", RANK_COLUMNS, COLUMN_SUMMED)
+                                 : LISTING(page, "Sections", COLUMN_CALLS, COLUMN_TOTAL,
+                                           COLUMN_SHARE, COLUMN_MEAN, COLUMN_MIN, COLUMN_MEDIAN,
+                                           COLUMN_P99, COLUMN_MAX, COLUMN_THREADS, COLUMN_SUMMED);
     page_print_top(page, &listing, PROFILE_SECTIONS, 0, rows_by_total, SECTION_ROWS);
 }
 
 static struct listing node_listing(const struct page *page, const char *title,
                                    const char *merged_title) {
-    return page_is_merged(page) ? LISTING(page, merged_title, RANK_COLUMNS, COLUMN_SELF)
-                                : LISTING(page, title, COLUMN_CALLS, COLUMN_TOTAL, COLUMN_SHARE,
-                                          COLUMN_SELF, COLUMN_MEAN, COLUMN_THREADS);
+    return page_is_merged(page)
+               ? LISTING(page, merged_title, RANK_COLUMNS, COLUMN_SELF, COLUMN_SUMMED)
+               : LISTING(page, title, COLUMN_CALLS, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_SELF,
+                         COLUMN_MEAN, COLUMN_THREADS, COLUMN_SUMMED);
 }
 
 static void print_call_tree(const struct page *page) {

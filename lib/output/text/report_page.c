@@ -10,13 +10,13 @@ static int by_amount(double a, double b, const struct row *left, const struct ro
 int rows_by_total(const void *left, const void *right) {
     const struct row *a = *(const struct row *const *)left;
     const struct row *b = *(const struct row *const *)right;
-    return by_amount(a->total, b->total, a, b);
+    return by_amount(row_elapsed(a), row_elapsed(b), a, b);
 }
 
 int rows_by_self(const void *left, const void *right) {
     const struct row *a = *(const struct row *const *)left;
     const struct row *b = *(const struct row *const *)right;
-    return by_amount(a->self, b->self, a, b);
+    return by_amount(row_elapsed_self(a), row_elapsed_self(b), a, b);
 }
 
 int rows_by_calls(const void *left, const void *right) {
@@ -52,7 +52,7 @@ static void hide(struct listing *listing, const struct row *row, bool is_parent_
     bool has_no_self = row->kind == KIND_SECTION || row->kind == KIND_ADDED_TIME ||
                        row->kind == KIND_GPU_KERNEL || row->kind == KIND_GPU_COPY;
     /* A hidden parent's total has its children's in it. */
-    double seconds = !has_no_self ? row->self : is_parent_hidden ? 0 : row->total;
+    double seconds = !has_no_self ? row_elapsed_self(row) : is_parent_hidden ? 0 : row_elapsed(row);
     listing->hidden_s += seconds / listing->profile->rank_count;
 }
 
@@ -78,7 +78,7 @@ void page_print_top(const struct page *page, struct listing *listing, enum profi
 
 /* Every memory space comes before any label. */
 static double weight_of(const struct row *row) {
-    return row->kind == KIND_SPACE ? row->total * 0x1p70 : row->total;
+    return row->kind == KIND_SPACE ? row->total * 0x1p70 : row_elapsed(row);
 }
 
 size_t page_print_tree(const struct page *page, struct listing *listing, const struct rows *rows,

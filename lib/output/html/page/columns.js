@@ -19,17 +19,18 @@ function describeTables() {
         column("Rank max", row => row.ranks?.max_s, seconds),
         column("At rank", row => row.ranks?.max_rank, String),
     ];
-    const busiestLead = ({threads, total_s}) => threads && total_s ?
-        threads.reduce((most, part) => Math.max(most, part[2]), 0) * threads.length / total_s - 1 : undefined;
+    const busiestLead = ({threads, summed_s}) => threads && summed_s ?
+        threads.reduce((most, part) => Math.max(most, part[2]), 0) * threads.length / summed_s - 1 : undefined;
     const timed = [
         ...time,
         column("Calls", "calls"),
-        column("Call mean", row => row.total_s / (row.calls - (row.nested ?? row.untimed ?? 0) || 1), seconds),
+        column("Call mean", row => (row.summed_s ?? row.total_s) / (row.calls - (row.nested ?? row.untimed ?? 0) || 1), seconds),
         ...isMerged ? [] : [column("Call min", "min_s", seconds)],
         column("Call max", "max_s", seconds),
         column("Median", "median_s", seconds),
         column("99%", "p99_s", seconds),
         column("Threads", busiestLead, (lead, row) => `${row.threads.length}, +${Math.round(100 * lead)}%`),
+        column("Summed", perRank("summed_s"), seconds),
         column("Bytes", unlessZero("bytes"), bytes),
         column("Unfinished", unlessZero("unfinished")),
         column("Unmatched", unlessZero("unmatched")),

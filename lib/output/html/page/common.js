@@ -5,6 +5,14 @@ const processes = profile.processes ?? [profile.process];
 const rankCount = extras.balance.ranks.length;
 const isMerged = rankCount > 1;
 
+// The page shows time that passed. A row's sum over its threads is kept as summed_s.
+for (const row of [profile.nodes, profile.flat, profile.sections].flat().filter(row => row?.overlap_s)) {
+    row.summed_s = row.total_s;
+    row.total_s = Math.max(row.total_s - row.overlap_s, 0);
+    if (row.self_s)
+        row.self_s *= row.total_s / row.summed_s;
+}
+
 function element(tag, properties = {}, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
     made.append(...children);
