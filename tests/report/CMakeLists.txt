@@ -24,4 +24,5 @@ lapse_add_tests(report
   threads_test.cpp
 )
 target_link_libraries(report_tests PRIVATE lapse_output)
+target_link_options(report_tests PRIVATE LINKER:--wrap=fstatvfs)
 add_dependencies(report_tests report_job lapse_cli report_in_program timer_tool trace_tool)

@@ -64,9 +64,11 @@ TEST(Names, DifferentRowsNeverReadAlike) {
     MadeSpool spool;
     Words names = {"solve", "solve ", "a\nb", "a\\nb"};
     for (const std::string &gap : {std::string(90, 'x'), std::string(90, '\t')})
-        for (int bits = 0; bits < 8; bits++)
-            names.push_back(gap + std::to_string(bits & 1) + gap + std::to_string(bits & 2) + gap +
-                            std::to_string(bits & 4) + gap);
+        for (int bits = 0; bits < 8; bits++) {
+            names.push_back(gap);
+            for (int bit : {1, 2, 4})
+                names.back().append(std::to_string(bits & bit)).append(gap);
+        }
     for (const std::string &name : names)
         for (name_kind kind : {KIND_PARALLEL_FOR, KIND_PARALLEL_REDUCE})
             spool.region(name, {MS}, 0, kind);
