@@ -3,6 +3,7 @@
 #include "format/proc.h"
 #include "support/compiler.h"
 #include "support/files.h"
+#include "support/hash.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,11 +13,14 @@
 #include <unistd.h>
 
 enum launcher_kind {
+    TORCHRUN,
+    JSRUN,
     OPEN_MPI,
     HYDRA,
     FLUX,
     SLURM,
     PALS,
+    ANY_PMIX,
     ANY_PMI,
     LAUNCHER_KINDS
 };
@@ -29,6 +33,11 @@ static const struct launcher {
     const char *run[4];     /* together they tell one launch from every other */
 } launchers[LAUNCHER_KINDS] = {
     /* clang-format off */
+    /* Its agent is any Python, so it has no name to be found by. It starts no other launcher. */
+    [TORCHRUN] = {"torchrun", "TORCHELASTIC_RUN_ID", "RANK", "WORLD_SIZE", {NULL}, {NULL}},
+    /* It sets Open MPI's variables too, but its namespace is only a step's number in the job. */
+    [JSRUN] = {"jsrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE",
+               {"jsmd"}, {"PMIX_NAMESPACE", "LSB_JOBID"}},
     /* Version 4's namespace has only 16 bits that vary, but its key is random. */
     [OPEN_MPI] = {"ompi", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
                   {"orte", "prte", "mpirun", "mpiexec", "oshrun"},
@@ -44,6 +53,9 @@ static const struct launcher {
                {"slurmstepd"}, {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
     /* On Crays, Slurm and Flux set these as well. */
     [PALS] = {"pals", "PALS_APID", "PALS_RANKID", "PMI_SIZE", {"palsd"}, {"PALS_APID"}},
+    /* Only a call to PMIx would tell the rank count. */
+    [ANY_PMIX] = {"pmix", "PMIX_NAMESPACE", "PMIX_RANK", NULL,
+                  {"prte"}, {"PMIX_NAMESPACE", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}},
     /* Its run has to come from `lapse run`. */
     [ANY_PMI] = {"", "PMI_RANK", "PMI_RANK", "PMI_SIZE", {NULL}, {NULL}},
     /* clang-format on */
@@ -94,10 +106,24 @@ static enum launcher_kind nearest_daemon(unsigned kinds, struct proc_status *dae
     return LAUNCHER_KINDS;
 }
 
+/* Open MPI 4 gives a namespace to a program that starts without a launcher. A batch script inherits
+ * that of the Slurm step which submitted it. */
+static bool is_namespace_of_no_launch(void) {
+    return strcmp(variable("OMPI_MCA_ess"), "singleton") == 0 ||
+           strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) == 0;
+}
+
+static bool has_left_signs(enum launcher_kind kind) {
+    return *variable(launchers[kind].sign) && rank_under(kind) >= 0 &&
+           !(kind == ANY_PMIX && is_namespace_of_no_launch());
+}
+
 static enum launcher_kind innermost_launcher(void) {
+    if (has_left_signs(TORCHRUN))
+        return TORCHRUN;
     unsigned kinds = 0;
     for (enum launcher_kind kind = 0; kind < LAUNCHER_KINDS; kind++)
-        kinds |= (unsigned)(*variable(launchers[kind].sign) && rank_under(kind) >= 0) << kind;
+        kinds |= (unsigned)has_left_signs(kind) << kind;
     if (!kinds)
         return LAUNCHER_KINDS;
     struct proc_status daemon;
@@ -109,6 +135,12 @@ static void append(struct identity *identity, const char *part) {
     size_t length = strlen(identity->run), room = sizeof identity->run - length;
     if (*part)
         snprintf(identity->run + length, room, "%s%.*s", length ? "-" : "", (int)room, part);
+}
+
+static void append_batch_job(struct identity *identity) {
+    static const char *const jobs[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        append(identity, variable(jobs[i]));
 }
 
 /* MPICH gives a launch no id. On one host its proxy will do. Across hosts, all proxies are told the
@@ -134,9 +166,27 @@ static void name_run_by_proxy(struct identity *identity) {
             append(identity, word);
     }
     /* Ports are used again, sooner or later. */
-    static const char *const jobs[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"};
-    for (size_t i = 0; *identity->run && i < COUNT_OF(jobs); i++)
-        append(identity, variable(jobs[i]));
+    if (*identity->run)
+        append_batch_job(identity);
+}
+
+/* torchrun's own id is "none" by default. On one host its log folder will do, which has a random
+ * name. Across hosts, workers share only the address at which they meet. */
+static void name_torch_run(struct identity *identity) {
+    static const char *const shared[] = {"TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT",
+                                         "MASTER_ADDR", "MASTER_PORT"};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        hash = hash_text(variable(shared[i]), hash);
+    const char *log = variable("TORCHELASTIC_ERROR_FILE");
+    const char *log_end = strstr(log, "/attempt_");
+    int32_t hosts = whole_number("GROUP_WORLD_SIZE");
+    if (hosts == 1 && log_end)
+        hash = hash_bytes(log, (size_t)(log_end - log), hash);
+    else if (hosts == whole_number("SLURM_STEP_NUM_TASKS")) /* one srun started every agent */
+        hash = hash_text(variable("SLURM_STEP_ID"), hash);
+    snprintf(identity->run, sizeof identity->run, "torchrun-%016" PRIx64, hash);
+    append_batch_job(identity);
 }
 
 void launcher_find(struct identity *identity) {
@@ -153,5 +203,7 @@ void launcher_find(struct identity *identity) {
             append(identity, variable(launcher->run[i]));
     } else if (kind == HYDRA) {
         name_run_by_proxy(identity);
+    } else if (kind == TORCHRUN) {
+        name_torch_run(identity);
     }
 }

@@ -49,6 +49,33 @@ Environment slurm(const std::string &step, const std::string &rank) {
     return srun(step, rank, "4");
 }
 
+Environment jsrun(const std::string &step, const std::string &rank) {
+    return {{"JSM_NAMESPACE_RANK", rank},
+            {"JSM_NAMESPACE_SIZE", "4"},
+            {"OMPI_COMM_WORLD_RANK", rank},
+            {"OMPI_COMM_WORLD_SIZE", "4"},
+            {"PMIX_RANK", rank},
+            {"PMIX_NAMESPACE", step},
+            {"LSB_JOBID", "7"}};
+}
+
+Environment prterun(const std::string &pid, const std::string &rank) {
+    return {{"PMIX_RANK", rank}, {"PMIX_NAMESPACE", "prterun-node-" + pid + "@1"}};
+}
+
+// With its defaults, which are the same for every launch.
+Environment torchrun(const std::string &log, const std::string &rank) {
+    return {{"RANK", rank},
+            {"WORLD_SIZE", "4"},
+            {"GROUP_WORLD_SIZE", "1"},
+            {"MASTER_ADDR", "127.0.0.1"},
+            {"MASTER_PORT", "29500"},
+            {"TORCHELASTIC_RUN_ID", "none"},
+            {"TORCHELASTIC_RESTART_COUNT", "0"},
+            {"TORCHELASTIC_ERROR_FILE",
+             "/tmp/torchelastic_" + log + "/none_a/attempt_0/" + rank + "/error.json"}};
+}
+
 struct Place {
     std::string rank, run;
     bool operator==(const Place &other) const {
@@ -78,7 +105,7 @@ void expect_alone(const Environment &environment, const Words &parent = {}) {
 } // namespace
 
 TEST(Identity, RanksOfALaunchShareARunThatTheNextLacks) {
-    for (auto launcher : {open_mpi_4, open_mpi_5, intel_mpi, pals, flux, slurm}) {
+    for (auto launcher : {open_mpi_4, open_mpi_5, intel_mpi, pals, flux, slurm, jsrun, torchrun}) {
         for (const Environment &outer : {Environment{}, batch_script}) {
             Place first = place_in(launcher("1", "0") + outer);
             Place last = place_in(launcher("1", "3") + outer);
@@ -108,6 +135,51 @@ TEST(Identity, TheNearestDaemonSettlesWhichLauncherIsInnermost) {
     EXPECT_EQ(place_in(slurm("1", "2") + flux("9", "0"), daemon_named(box, "slurmstepd")).rank,
               "2/4");
     EXPECT_EQ(place_in(pals("1", "1") + slurm("9", "0"), daemon_named(box, "palsd")).rank, "1/4");
+}
+
+TEST(Identity, PlainPmixGivesRankAndRunButNoCount) {
+    Place place = place_in(prterun("1", "3"));
+    EXPECT_EQ(place.rank, "3/0");
+    EXPECT_EQ(place.run, place_in(prterun("1", "0")).run);
+    EXPECT_NE(place.run, place_in(prterun("2", "3")).run);
+    Sandbox box;
+    Words prted = daemon_named(box, "prted");
+    EXPECT_EQ(place_in(prterun("1", "3") + slurm("9", "0"), prted).rank, "3/0");
+    EXPECT_EQ(place_in(prterun("1", "3") + open_mpi_5("1", "3"), prted).rank, "3/4");
+}
+
+TEST(Identity, APmixNamespaceOfNoLaunchIsIgnored) {
+    expect_alone(prterun("1", "0") + Environment{{"OMPI_MCA_ess", "singleton"}});
+    expect_alone(batch_script +
+                 Environment{{"PMIX_RANK", "0"}, {"PMIX_NAMESPACE", "slurm.pmix.76.0"}});
+}
+
+TEST(Identity, JsrunStepsOfDifferentJobsStayApart) {
+    EXPECT_NE(place_in(jsrun("1", "0")).run,
+              place_in(Environment{{"LSB_JOBID", "8"}} + jsrun("1", "0")).run);
+}
+
+TEST(Identity, TorchrunAcrossHostsIsOneRunForEachStepAndRestart) {
+    Sandbox box;
+    Words slurmstepd = daemon_named(box, "slurmstepd");
+    auto worker = [&](const std::string &host, const std::string &rank,
+                      const Environment &changes = {}) {
+        return place_in(changes + Environment{{"GROUP_WORLD_SIZE", "2"}} + torchrun(host, rank) +
+                            srun("5", host, "2"),
+                        slurmstepd);
+    };
+    Place last = worker("1", "3");
+    EXPECT_EQ(last.rank, "3/4");
+    EXPECT_EQ(last.run, worker("0", "0").run);
+    for (const char *name :
+         {"SLURM_JOB_ID", "SLURM_STEP_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_PORT"})
+        EXPECT_NE(last.run, worker("1", "3", {{name, "6"}}).run) << name;
+    // An srun for each host.
+    EXPECT_EQ(worker("0", "0", srun("1", "0", "1")).run, worker("1", "3", srun("2", "0", "1")).run);
+}
+
+TEST(Identity, RankAndWorldSizeAloneAreNoLauncher) {
+    expect_alone({{"RANK", "1"}, {"WORLD_SIZE", "4"}});
 }
 
 TEST(Identity, FluxInstancesThatNumberJobsAlikeStayApart) {

@@ -25,8 +25,9 @@ Words variables_with(const Environment &environment) {
     for (char **entry = environ; *entry; entry++) {
         std::string variable = *entry;
         bool dropped = environment.count(variable.substr(0, variable.find('='))) > 0;
-        for (const char *prefix : {"LAPSE_", "KOKKOS_", "CUPTI_", "NVTX_", "OMPI_", "PMI", "SLURM_",
-                                   "PALS_", "FLUX_", "MPI_LOCAL", "I_MPI_HYDRA_UUID"})
+        for (const char *prefix :
+             {"LAPSE_", "KOKKOS_", "CUPTI_", "NVTX_", "OMPI_", "PMI", "SLURM_", "PALS_", "FLUX_",
+              "JSM_", "TORCHELASTIC_", "MPI_LOCAL", "I_MPI_HYDRA_UUID"})
             dropped |= variable.rfind(prefix, 0) == 0;
         if (!dropped)
             variables.push_back(variable);
