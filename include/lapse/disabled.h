@@ -26,6 +26,13 @@ LAPSE_API void lapse_region_pop(void) {}
 LAPSE_API int lapse_region_depth(void) {
     return 0;
 }
+LAPSE_API void lapse_scope_push(lapse_scope *scope, const char *name) {}
+LAPSE_API void lapse_scope_push_with(lapse_scope *scope, const char *name,
+                                     const lapse_attributes *attributes) {}
+LAPSE_API void lapse_scope_push_lap(lapse_scope *scope, int64_t iteration) {}
+LAPSE_API void lapse_scope_push_n(lapse_scope *scope, const char *name, size_t length,
+                                  const lapse_attributes *attributes) {}
+LAPSE_API void lapse_scope_pop(const lapse_scope *scope) {}
 LAPSE_API lapse_range lapse_range_begin(const char *name) {
     return 0;
 }

@@ -6,6 +6,11 @@
 #include <lapse/lapse.h>
 
 #define LAPSE_INLINE_ static inline __attribute__((always_inline, unused))
+#ifdef __cplusplus
+#define LAPSE_NULL_ nullptr
+#else
+#define LAPSE_NULL_ NULL
+#endif
 
 LAPSE_INLINE_ void lapse_section_start_(lapse_section *section) {
     if (LAPSE_IS_LISTENING(LAPSE_LISTENING_TO_SECTIONS))
@@ -17,17 +22,19 @@ LAPSE_INLINE_ void lapse_section_stop_(lapse_section *section) {
         lapse_section_stop(section);
 }
 
-/* The pushes say whether they pushed, so that a tool that arrives inside a scope gets no pop. */
-LAPSE_INLINE_ int lapse_region_push_(const char *name) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_region_push(name), 1) : 0;
+LAPSE_INLINE_ void lapse_region_push_(const char *name) {
+    if (LAPSE_IS_LISTENING(LAPSE_LISTENING))
+        lapse_region_push(name);
 }
 
-LAPSE_INLINE_ int lapse_region_push_with_(const char *name, const lapse_attributes *attributes) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_region_push_with(name, attributes), 1) : 0;
+LAPSE_INLINE_ void lapse_region_push_with_(const char *name, const lapse_attributes *attributes) {
+    if (LAPSE_IS_LISTENING(LAPSE_LISTENING))
+        lapse_region_push_with(name, attributes);
 }
 
-LAPSE_INLINE_ int lapse_lap_push_(int64_t iteration) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_lap_push(iteration), 1) : 0;
+LAPSE_INLINE_ void lapse_lap_push_(int64_t iteration) {
+    if (LAPSE_IS_LISTENING(LAPSE_LISTENING))
+        lapse_lap_push(iteration);
 }
 
 LAPSE_INLINE_ void lapse_region_pop_(void) {
@@ -54,9 +61,9 @@ LAPSE_INLINE_ void lapse_time_add_(const char *name, double seconds) {
 #ifndef LAPSE_BUILDING_LIBRARY_
 #define lapse_section_start(...) lapse_section_start_(__VA_ARGS__)
 #define lapse_section_stop(...) lapse_section_stop_(__VA_ARGS__)
-#define lapse_region_push(...) ((void)lapse_region_push_(__VA_ARGS__))
-#define lapse_region_push_with(...) ((void)lapse_region_push_with_(__VA_ARGS__))
-#define lapse_lap_push(...) ((void)lapse_lap_push_(__VA_ARGS__))
+#define lapse_region_push(...) lapse_region_push_(__VA_ARGS__)
+#define lapse_region_push_with(...) lapse_region_push_with_(__VA_ARGS__)
+#define lapse_lap_push(...) lapse_lap_push_(__VA_ARGS__)
 #define lapse_region_pop() lapse_region_pop_()
 #define lapse_mark(...) lapse_mark_(__VA_ARGS__)
 #define lapse_counter(...) lapse_counter_(__VA_ARGS__)
@@ -67,16 +74,37 @@ static inline __attribute__((unused)) void lapse_section_leave_(lapse_section *c
     lapse_section_destroy(*section);
 }
 
-static inline __attribute__((unused)) void lapse_region_leave_(const int *pushed) {
+/* These return the scope if they pushed, so that a tool that arrives inside it gets no pop. */
+LAPSE_INLINE_ lapse_scope *lapse_scope_push_(lapse_scope *scope, const char *name) {
+    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_scope_push(scope, name), scope)
+                                               : LAPSE_NULL_;
+}
+
+LAPSE_INLINE_ lapse_scope *lapse_scope_push_with_(lapse_scope *scope, const char *name,
+                                                  const lapse_attributes *attributes) {
+    return LAPSE_IS_LISTENING(LAPSE_LISTENING)
+               ? (lapse_scope_push_with(scope, name, attributes), scope)
+               : LAPSE_NULL_;
+}
+
+LAPSE_INLINE_ lapse_scope *lapse_scope_push_lap_(lapse_scope *scope, int64_t iteration) {
+    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_scope_push_lap(scope, iteration), scope)
+                                               : LAPSE_NULL_;
+}
+
+static inline __attribute__((unused)) void lapse_scope_leave_(lapse_scope *const *pushed) {
     if (*pushed)
-        lapse_region_pop_();
+        lapse_scope_pop(*pushed);
 }
 
 #define LAPSE_CLEANUP_(function) __attribute__((cleanup(function), unused))
 #define LAPSE_PASTE_(a, b) a##b
 #define LAPSE_JOIN_(a, b) LAPSE_PASTE_(a, b)
-#define LAPSE_SCOPE_(push)                                                                         \
-    const int LAPSE_JOIN_(lapse_scope_, __COUNTER__) LAPSE_CLEANUP_(lapse_region_leave_) = push
+#define LAPSE_SCOPE_(number, push, ...)                                                            \
+    lapse_scope LAPSE_JOIN_(lapse_scope_, number), *const LAPSE_JOIN_(lapse_pushed_, number)       \
+                                                       LAPSE_CLEANUP_(lapse_scope_leave_) = push(  \
+                                                           &LAPSE_JOIN_(lapse_scope_, number),     \
+                                                           __VA_ARGS__)
 
 #ifdef __cplusplus
 LAPSE_INLINE_ const lapse_attributes *lapse_address_(const lapse_attributes &attributes) {

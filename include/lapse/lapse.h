@@ -52,6 +52,21 @@ LAPSE_API void lapse_region_pop(void);
 /* Regions and laps open on this thread. 0 while profiling is off. */
 LAPSE_API int lapse_region_depth(void);
 
+/* Scopes: regions whose end names their begin, for LAPSE_REGION and its kin in other languages.
+ * They may end in any order, as those of fibers and coroutines do, and on another thread. */
+
+/* A push fills it in. It must stay at its address until its one pop. */
+typedef struct lapse_scope {
+    const void *tools_;
+    uint64_t thread_;
+} lapse_scope;
+
+LAPSE_API void lapse_scope_push(lapse_scope *scope, const char *name);
+LAPSE_API void lapse_scope_push_with(lapse_scope *scope, const char *name,
+                                     const lapse_attributes *attributes);
+LAPSE_API void lapse_scope_push_lap(lapse_scope *scope, int64_t iteration);
+LAPSE_API void lapse_scope_pop(const lapse_scope *scope);
+
 /* Ranges: one interval that begins here and ends, once, on any thread. */
 
 /* 0 if no tool was told. Ending 0 does nothing. The same goes for lapse_kernel and lapse_fence. */
@@ -112,7 +127,8 @@ LAPSE_API void lapse_set_fence(void (*fence)(uint32_t device));
 /* Optional. Takes the --kokkos-tools-* flags out of the arguments and acts on them. Returns 1 if
  * the tools were asked for help and gave it, so that the program may stop; else 0. */
 LAPSE_API int lapse_init(int *argc, char **argv);
-/* Optional. Has the tools write their results now, not at exit. Later events are ignored. */
+/* Optional. Has the tools write their results now, not at exit, and ignores later events. While
+ * another lapse_init has yet to have its lapse_finalize, it does nothing. */
 LAPSE_API void lapse_finalize(void);
 /* For all threads: drops new begins, with their ends. What is open goes on. Pauses nest. */
 LAPSE_API void lapse_pause(void);
@@ -136,6 +152,8 @@ LAPSE_API lapse_section *lapse_section_create_n(const char *name, size_t length,
                                                 const lapse_attributes *attributes);
 LAPSE_API void lapse_region_push_n(const char *name, size_t length,
                                    const lapse_attributes *attributes);
+LAPSE_API void lapse_scope_push_n(lapse_scope *scope, const char *name, size_t length,
+                                  const lapse_attributes *attributes);
 LAPSE_API lapse_range lapse_range_begin_n(const char *name, size_t length,
                                           const lapse_attributes *attributes);
 LAPSE_API void lapse_mark_n(const char *name, size_t length, const lapse_attributes *attributes);
@@ -173,7 +191,7 @@ enum {
  * sections, categories and control calls still count. It is not 0 before the first call, which
  * loads the tools. */
 extern __attribute__((visibility("default"))) unsigned lapse_listening;
-/* For Fortran, which cannot name a C variable without defining it. */
+/* For a language that cannot name a C variable without defining it. */
 LAPSE_API const unsigned *lapse_listening_address(void);
 #define LAPSE_IS_LISTENING(bits)                                                                   \
     __builtin_expect((__atomic_load_n(&lapse_listening, __ATOMIC_RELAXED) & (bits)) != 0, 0)
@@ -197,8 +215,10 @@ LAPSE_API const unsigned *lapse_listening_address(void);
         lapse_section_create_with(name, attributes)
 
 /* Each pushes a region that is popped when its scope is left. */
-#define LAPSE_REGION(name) LAPSE_SCOPE_(lapse_region_push_(name))
-#define LAPSE_REGION_WITH(name, attributes) LAPSE_SCOPE_(lapse_region_push_with_(name, attributes))
-#define LAPSE_LAP(iteration) LAPSE_SCOPE_(lapse_lap_push_(LAPSE_INT64_(iteration)))
+#define LAPSE_REGION(name) LAPSE_SCOPE_(__COUNTER__, lapse_scope_push_, name)
+#define LAPSE_REGION_WITH(name, attributes)                                                        \
+    LAPSE_SCOPE_(__COUNTER__, lapse_scope_push_with_, name, attributes)
+#define LAPSE_LAP(iteration)                                                                       \
+    LAPSE_SCOPE_(__COUNTER__, lapse_scope_push_lap_, LAPSE_INT64_(iteration))
 
 #endif

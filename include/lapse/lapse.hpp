@@ -43,13 +43,13 @@ template <class Text> const char *data_of(const Text &text) {
 
 class Scope : Pinned {
   protected:
-    explicit Scope(int did_push) noexcept : pushed(did_push) {}
+    Scope() noexcept {} // NOLINT: a push fills `scope` in
     ~Scope() {
-        lapse_region_leave_(&pushed);
+        lapse_scope_leave_(&pushed);
     }
 
-  private:
-    const int pushed;
+    lapse_scope scope;
+    lapse_scope *pushed = nullptr;
 };
 
 } // namespace detail
@@ -99,21 +99,28 @@ class Interval : detail::Pinned {
 // Pushes a region, and pops it when the scope is left.
 class Region : detail::Scope {
   public:
-    LAPSE_NODISCARD_ explicit Region(const char *name) noexcept : Scope(lapse_region_push_(name)) {}
-    LAPSE_NODISCARD_ Region(const char *name, const lapse_attributes *attributes) noexcept
-        : Scope(lapse_region_push_with_(name, attributes)) {}
+    LAPSE_NODISCARD_ explicit Region(const char *name) noexcept {
+        pushed = lapse_scope_push_(&scope, name);
+    }
+    LAPSE_NODISCARD_ Region(const char *name, const lapse_attributes *attributes) noexcept {
+        pushed = lapse_scope_push_with_(&scope, name, attributes);
+    }
     template <class Text, class = detail::IfText<Text>>
-    LAPSE_NODISCARD_ explicit Region(const Text &name, const lapse_attributes *attributes = nullptr)
-        : Scope(LAPSE_IS_LISTENING(LAPSE_LISTENING) &&
-                (lapse_region_push_n(detail::data_of(name), name.size(), attributes), true)) {}
+    LAPSE_NODISCARD_ explicit Region(const Text &name,
+                                     const lapse_attributes *attributes = nullptr) {
+        if (LAPSE_IS_LISTENING(LAPSE_LISTENING)) {
+            lapse_scope_push_n(&scope, detail::data_of(name), name.size(), attributes);
+            pushed = &scope;
+        }
+    }
 };
 
 // A region that is one iteration of its parent.
 class Lap : detail::Scope {
   public:
-    template <class Integer>
-    LAPSE_NODISCARD_ explicit Lap(Integer iteration) noexcept
-        : Scope(lapse_lap_push_(static_cast<int64_t>(iteration))) {}
+    template <class Integer> LAPSE_NODISCARD_ explicit Lap(Integer iteration) noexcept {
+        pushed = lapse_scope_push_lap_(&scope, static_cast<int64_t>(iteration));
+    }
 };
 
 // Pauses all threads' profiling until the scope is left.
@@ -127,7 +134,7 @@ class Pause : detail::Pinned {
     }
 };
 
-// All zero if no tool knows a section of this name.
+// All zero if no tool knows a section, region or kernel of this name.
 inline lapse_figures query(const char *name) noexcept {
     lapse_figures figures = {};
     figures.size = sizeof figures;

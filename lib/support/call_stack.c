@@ -4,14 +4,20 @@
 
 #include <errno.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <unwind.h>
 
-/* The linker marks this library's start and the end of its code. */
+/* The linker marks this library's start, and data that follow its code. */
 extern HIDDEN const char library_start[] __asm__("__ehdr_start");
-extern HIDDEN const char code_end[] __asm__("_etext");
+extern HIDDEN const char code_end[] __asm__("_DYNAMIC");
+
+enum {
+    /* glibc's allocator has no symbols for its inner functions, but all lie this near to malloc. */
+    ALLOCATOR_REACH = 32 * 1024
+};
 
 struct walk {
-    bool has_left_library, is_back, has_earlier_call, has_signal_handler;
+    bool has_left_library, is_back, has_earlier_call, has_signal_handler, is_in_malloc;
 };
 
 static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *context) {
@@ -20,6 +26,8 @@ static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *contex
     uintptr_t code = _Unwind_GetIPInfo(frame, &was_interrupted);
     bool is_ours = code >= (uintptr_t)library_start && code < (uintptr_t)code_end;
     walk->has_signal_handler |= was_interrupted != 0;
+    walk->is_in_malloc |= walk->has_signal_handler && code - ((uintptr_t)malloc - ALLOCATOR_REACH) <
+                                                          2 * (uintptr_t)ALLOCATOR_REACH;
     /* One frame late: where the library is linked statically, the program's entry is ours too. */
     walk->has_earlier_call |= walk->is_back && code;
     walk->is_back = is_ours && walk->has_left_library;
@@ -37,6 +45,10 @@ static struct walk walk_stack(void) {
 
 bool call_stack_has_signal_handler(void) {
     return walk_stack().has_signal_handler;
+}
+
+bool call_stack_is_in_malloc(void) {
+    return walk_stack().is_in_malloc;
 }
 
 bool call_stack_has_earlier_call(void) {

@@ -76,12 +76,12 @@ ALWAYS_INLINE void thread_leave(struct thread_head *thread) {
     STORE_RELEASE(thread->state, thread_identity());
 }
 
-/* NULL, with nothing done, if it takes thread_enter_slowly. */
-ALWAYS_INLINE struct thread_head *thread_enter_quickly(struct thread_head *first) {
+/* For a library that keeps its own copy of first_address, on a page that it touches anyway. */
+ALWAYS_INLINE struct thread_head *thread_enter_known(uintptr_t first_address,
+                                                     struct thread_head *first) {
     uintptr_t address = thread_identity();
     struct thread_head *thread = first;
-    if (UNLIKELY(LOAD(thread_index.first_address) != address) &&
-        !(thread = LOAD_ACQUIRE(*thread_cached_at(address))))
+    if (UNLIKELY(first_address != address) && !(thread = LOAD_ACQUIRE(*thread_cached_at(address))))
         return NULL;
     if (UNLIKELY(LOAD(thread->state) != address))
         return NULL;
@@ -91,6 +91,11 @@ ALWAYS_INLINE struct thread_head *thread_enter_quickly(struct thread_head *first
         return thread;
     thread_leave(thread);
     return NULL;
+}
+
+/* NULL, with nothing done, if it takes thread_enter_slowly. */
+ALWAYS_INLINE struct thread_head *thread_enter_quickly(struct thread_head *first) {
+    return thread_enter_known(LOAD(thread_index.first_address), first);
 }
 
 /* NULL if the call is to be ignored, or the thread has no record and `creates` is false. */

@@ -54,11 +54,22 @@ lapse_section *lapse_section_create_n(const char *name, size_t length,
 }
 
 void lapse_region_push_n(const char *name, size_t length, const lapse_attributes *attributes) {
+    if (!LOAD(lapse_listening))
+        return;
     TERMINATE(name, length);
     if (attributes)
         lapse_region_push_with(name, attributes);
     else
         lapse_region_push(name);
+}
+
+void lapse_scope_push_n(lapse_scope *scope, const char *name, size_t length,
+                        const lapse_attributes *attributes) {
+    TERMINATE(name, length);
+    if (attributes)
+        lapse_scope_push_with(scope, name, attributes);
+    else
+        lapse_scope_push(scope, name);
 }
 
 lapse_range lapse_range_begin_n(const char *name, size_t length,

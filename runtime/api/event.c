@@ -1,30 +1,31 @@
 /* Calls that have no end and leave nothing behind in the host. */
-#include "api/guest.h"
+#include "api/entry.h"
+#include "api/kokkos_bridge.h"
+#include "dispatch/category.h"
 #include "dispatch/shield.h"
-#include "load/host.h"
 
 /* For what describes the program's state, which a pause must not falsify. */
-static const struct audience *everyone(void) {
-    return host_enter() ? audience_present() : &nobody;
+static const struct tool_set *everyone(void) {
+    return host_listens() ? tools_present() : &no_tools;
 }
 
-static const struct audience *everyone_unless_paused(void) {
-    return host_enter() ? audience_unless_paused() : &nobody;
+static const struct tool_set *everyone_unless_paused(void) {
+    return host_listens() ? tools_unless_paused() : &no_tools;
 }
 
 #define TELL_ALL(whom, hook, arguments)                                                            \
     do {                                                                                           \
-        const struct audience *audience_ = (whom);                                                 \
-        EACH_TOOL (tool, audience_)                                                                \
+        const struct tool_set *tools_ = (whom);                                                    \
+        EACH_TOOL (tool, tools_)                                                                   \
             TELL(tool, hook, arguments);                                                           \
     } while (0)
 
 void lapse_mark_with(const char *name, const lapse_attributes *attributes) {
-    const struct audience *audience = everyone_unless_paused();
+    const struct tool_set *tools = everyone_unless_paused();
     lapse_attributes whole;
     attributes = whole_attributes(attributes, &whole);
     name = name_or_unnamed(name);
-    EACH_TOOL (tool, audience) {
+    EACH_TOOL (tool, tools) {
         if (tool->hooks.mark_with && (attributes || !tool->hooks.profile_event))
             TELL(tool, mark_with, (name, attributes ? attributes : &no_attributes));
         else
@@ -61,12 +62,20 @@ void lapse_deallocated(const char *space, const char *label, const void *data, u
              (space_named(space), name_or_unnamed(label), data, bytes));
 }
 
-void lapse_guest_dual_view_sync(const char *label, const void *data, bool to_device) {
+void lapse_kokkos_dual_view_sync(const char *label, const void *data, bool to_device) {
     TELL_ALL(everyone(), dual_view_sync, (label, data, to_device));
 }
 
-void lapse_guest_dual_view_modify(const char *label, const void *data, bool on_device) {
+void lapse_kokkos_dual_view_modify(const char *label, const void *data, bool on_device) {
     TELL_ALL(everyone(), dual_view_modify, (label, data, on_device));
+}
+
+uint32_t lapse_category(const char *name, uint32_t argb) {
+    struct hold hold;
+    hold_begin(&hold, &host_lock);
+    uint32_t number = category_number(name_or_unnamed(name), argb);
+    hold_end(&hold);
+    return number;
 }
 
 void lapse_report(void) {
@@ -80,10 +89,10 @@ void lapse_reset(void) {
 int lapse_query(const char *name, lapse_figures *figures) {
     if (!figures || figures->size < sizeof figures->size)
         return 0;
-    const struct audience *audience = everyone();
+    const struct tool_set *tools = everyone();
     lapse_figures whole = {.size = sizeof whole};
     bool found = false;
-    EACH_TOOL (tool, audience)
+    EACH_TOOL (tool, tools)
         if (!found && tool->hooks.query)
             WITH_TOOL(tool, found = tool->hooks.query(name_or_unnamed(name), &whole));
     size_t size = figures->size;

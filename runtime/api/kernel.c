@@ -1,8 +1,8 @@
 /* Kernels and fences: the spans that pair by an id. */
+#include "api/entry.h"
 #include "dispatch/fence.h"
 #include "dispatch/shield.h"
 #include "dispatch/slot.h"
-#include "load/host.h"
 
 static lapse_hook_begin_fence *begin_hook(const struct tool *tool, enum span_kind kind) {
     return kind == SPAN_FOR      ? tool->hooks.begin_parallel_for
@@ -11,32 +11,40 @@ static lapse_hook_begin_fence *begin_hook(const struct tool *tool, enum span_kin
                                  : tool->hooks.begin_fence;
 }
 
-ALWAYS_INLINE void call_begin(const struct tool *tool, enum span_kind kind, const char *name,
-                              uint32_t device, uint64_t *id) {
-    if (!span_may_begin(tool, kind) || !begin_hook(tool, kind))
+ALWAYS_INLINE void call_begin(struct tool *tool, enum span_kind kind, uint32_t key,
+                              const char *name, uint32_t device, uint64_t *id) {
+    if (!span_may_begin(tool, kind, key, 0) || !begin_hook(tool, kind))
         return;
     begin_hook(tool, kind)(tool->shielded && !*name ? UNNAMED : name, device, id);
-    if (tool->shielded)
-        shield_set_span_id(tool, *id);
+    /* The hook may have retired its own tool, or let others in while it fenced. */
+    struct open_start *span = tool->shielded ? shield_find_span(tool, key, 0) : NULL;
+    if (span)
+        span->value = *id;
 }
 
 static uint64_t begin(enum span_kind kind, const char *name, uint32_t device) {
-    struct thread *thread = host_enter();
-    const struct audience *audience = audience_unless_paused();
-    if (!thread || !audience->count || (kind == SPAN_FENCE && thread->fencing))
-        return 0;
-    struct slot *slot = slot_take(thread);
+    const struct tool_set *tools = host_listens() ? tools_unless_paused() : &no_tools;
+    struct thread *thread = tools->count ? thread_enter() : NULL;
+    struct slot *slot = slot_open(thread, (int)kind);
     if (!slot)
         return 0;
+    uint64_t handle = LOAD(slot->head.handle);
+    const struct fencing *fencing = kind == SPAN_FENCE ? thread->fencing : NULL;
+    name = fencing && fencing->name ? fencing->name : name_or_unnamed(name);
     slot->device = device;
+    slot->left_out = 0;
     if (kind != SPAN_FENCE)
-        FENCE_IF_WANTED(audience, begin_hook(tool, kind), device);
-    EACH_TOOL (tool, audience) {
+        FENCE_IF_WANTED(tools, begin_hook(tool, kind), device);
+    EACH_TOOL (tool, tools) {
         uint64_t id = 0;
-        WITH_TOOL(tool, call_begin(tool, kind, name_or_unnamed(name), device, &id));
-        STORE(slot->ids[tool->lane], id);
+        if (UNLIKELY(fencing) && (tool->attached || !(fencing->for_tools >> tool->index & 1)))
+            slot->left_out |= (uint16_t)(1U << tool->index);
+        else
+            WITH_TOOL(tool, call_begin(tool, kind, (uint32_t)handle, name, device, &id));
+        STORE(slot->details->ids[tool->index], id);
     }
-    return slot_open(slot, (int)kind, audience);
+    STORE_RELEASE(slot->tools, tools);
+    return handle;
 }
 
 static void end(uint64_t handle, enum span_kind first_kind, enum span_kind last_kind) {
@@ -44,13 +52,14 @@ static void end(uint64_t handle, enum span_kind first_kind, enum span_kind last_
     if (!slot)
         return;
     enum span_kind kind = (enum span_kind)slot->kind;
-    bool inside = lock_is_mine(&host_lock);
-    if (kind != SPAN_FENCE && !inside)
-        FENCE_IF_WANTED(slot->audience, span_end_hook(tool, kind), slot->device);
-    EACH_TOOL_BACKWARDS (tool, audience_present())
-        if (audience_has(slot->audience, tool) && !(inside && tool->shielded))
-            tell_span_end(tool, kind, LOAD(slot->ids[tool->lane]));
-    slot_give_back(thread_self(), slot);
+    if (kind != SPAN_FENCE && !lock_is_mine(&host_lock))
+        FENCE_IF_WANTED(slot->tools, span_end_hook(tool, kind), slot->device);
+    const struct tool_set *present = tools_present();
+    EACH_TOOL_BACKWARDS (tool, present)
+        if (tool_set_has(slot->tools, tool) && !(slot->left_out >> tool->index & 1))
+            WITH_TOOL(tool, span_end(tool, kind, (uint32_t)handle,
+                                     LOAD(slot->details->ids[tool->index])));
+    slot_give_back(thread_enter(), slot);
 }
 
 lapse_kernel lapse_kernel_begin(lapse_kernel_kind kind, const char *name, uint32_t device) {

@@ -1,126 +1,213 @@
-/* Regions, laps and copies: the spans that pair by nesting on a thread. */
+/* Regions, laps, scopes and copies: the spans that lie on a thread's stacks. */
+#include "api/copy.h"
+#include "api/entry.h"
 #include "dispatch/fence.h"
 #include "dispatch/shield.h"
-#include "load/host.h"
+#include "dispatch/thread.h"
 #include "support/annotations.h"
 
 #include <limits.h>
 
-static void call_push(const struct tool *tool, const char *name, const lapse_attributes *attributes,
-                      const int64_t *iteration) {
+/* What a tool knows the span by. */
+static uintptr_t scope_id(const struct tool *tool, const lapse_scope *scope) {
+    return tool->hooks.pop_scope ? (uintptr_t)scope : 0;
+}
+
+ALWAYS_INLINE void call_push(struct tool *tool, uint32_t key, const char *name,
+                             const lapse_attributes *attributes, const int64_t *lap,
+                             uintptr_t scope) {
     const lapse_callbacks *hooks = &tool->hooks;
-    if (!span_may_begin(tool, SPAN_REGION))
+    if (!span_may_begin(tool, SPAN_REGION, key, scope))
         return;
-    if (iteration && hooks->push_lap)
-        hooks->push_lap(*iteration);
+    if (scope && (attributes || lap))
+        hooks->push_scope_with(name, attributes, lap, scope);
+    else if (scope)
+        hooks->push_scope(name, scope);
+    else if (lap && hooks->push_lap)
+        hooks->push_lap(*lap);
     else if (hooks->push_region_with && (attributes || !hooks->push_profile_region))
         hooks->push_region_with(name, attributes ? attributes : &no_attributes);
     else if (hooks->push_profile_region)
         hooks->push_profile_region(name);
 }
 
-static NOINLINE void push_slowly(const char *name, const lapse_attributes *attributes,
-                                 const int64_t *iteration) {
-    struct thread *thread = host_enter();
-    if (!thread)
-        return;
-    const struct audience *audience = nest_push(&thread->regions, audience_unless_paused());
-    FENCE_IF_WANTED(audience, tool->hooks.push_profile_region, 0);
-    EACH_TOOL (tool, audience)
-        WITH_TOOL(tool, call_push(tool, name_or_unnamed(name), attributes, iteration));
+/* With no thread, which means in a signal handler, a begin and its end go uncounted to the tools
+ * that need no shield. */
+ALWAYS_INLINE uint32_t key_of(const struct thread *thread, enum span_kind kind) {
+    return thread ? shield_key_of(thread->number, kind) : 0;
 }
 
-static NOINLINE void end_slowly(enum span_kind kind) {
-    struct thread *thread = host_enter();
-    if (!thread)
+static NOINLINE void push_slowly(const char *name, const lapse_attributes *attributes,
+                                 const int64_t *lap, lapse_scope *scope) {
+    if (scope)
+        *scope = (lapse_scope){0};
+    if (!host_listens())
         return;
-    const struct audience *told = nest_pop(kind == SPAN_COPY ? &thread->copies : &thread->regions);
+    name = name_or_unnamed(name);
+    const struct tool_set *tools = tools_unless_paused();
+    struct thread *thread = thread_enter();
+    if (LIKELY(thread)) {
+        /* A pop too many can only follow that of an outermost region. */
+        if (tools->has_shield && !span_stack_depth(&thread->regions))
+            copy_terminated(thread->outermost_region, name,
+                            strnlen(name, sizeof thread->outermost_region - 1));
+        tools = span_stack_push(&thread->regions, tools);
+        thread_leave(&thread->head);
+    }
+    if (scope)
+        *scope = (lapse_scope){tools, thread ? thread->serial : 0};
+    FENCE_IF_WANTED(tools, tool->hooks.push_profile_region, 0);
+    EACH_TOOL (tool, tools)
+        WITH_TOOL(tool, call_push(tool, key_of(thread, SPAN_REGION), name, attributes, lap,
+                                  scope_id(tool, scope)));
+}
+
+/* Takes a scope off the stack of the thread that began it. Returns that thread's key, or 0. */
+static COLD uint32_t pop_elsewhere(const lapse_scope *scope) {
+    uint32_t key = 0;
+    threads_lock();
+    EACH_THREAD (head) {
+        struct thread *thread = (struct thread *)head;
+        if (thread->serial == scope->thread_ && thread_visit(head)) {
+            span_stack_pop(&thread->regions, scope->tools_);
+            key = key_of(thread, SPAN_REGION);
+            thread_end_visit(head);
+        }
+    }
+    threads_unlock();
+    return key;
+}
+
+ALWAYS_INLINE void end_span(enum span_kind kind, const lapse_scope *scope) {
+    if (!host_listens())
+        return;
+    const struct tool_set *told = scope ? scope->tools_ : tools_unless_paused();
+    struct thread *thread = thread_enter();
+    uint32_t key = key_of(thread, kind);
+    bool is_elsewhere = scope && (!thread || thread->serial != scope->thread_);
+    if (LIKELY(thread)) {
+        if (!is_elsewhere)
+            told = span_stack_pop(kind == SPAN_COPY ? &thread->copies : &thread->regions,
+                                  scope ? told : NULL);
+        thread_leave(&thread->head);
+    }
+    if (UNLIKELY(is_elsewhere))
+        key = scope->thread_ ? pop_elsewhere(scope) : 0;
     if (told && kind == SPAN_REGION)
         FENCE_IF_WANTED(told, tool->hooks.pop_profile_region, 0);
-    EACH_TOOL_BACKWARDS (tool, audience_present()) {
-        if (!told && tool->shielded)
-            warn_unmatched_end(NULL);
-        else if (!told || audience_has(told, tool))
-            tell_span_end(tool, kind, 0);
+    const struct tool_set *present = tools_present();
+    EACH_TOOL_BACKWARDS (tool, present) {
+        if (UNLIKELY(!told) && tool->shielded)
+            warn_unmatched_end(kind == SPAN_REGION && thread && *thread->outermost_region
+                                   ? thread->outermost_region
+                                   : NULL);
+        else if (!told || tool_set_has(told, tool))
+            WITH_TOOL(tool, span_end(tool, kind, key, scope_id(tool, scope)));
     }
 }
 
-/* This thread's regions, if the innermost run of them is for `audience`. */
-ALWAYS_INLINE struct run *direct_run(const struct audience *audience) {
-    struct thread *thread = thread_cached();
-    return LIKELY(thread && thread->regions.top.audience == audience) ? &thread->regions.top : NULL;
+static NOINLINE void pop_slowly(const lapse_scope *scope) {
+    end_span(SPAN_REGION, scope);
 }
 
-/* In these, the last call is a tail call. */
-static NOINLINE void push_several(const struct audience *audience, const char *name) {
-    const struct hot_hooks *hooks = audience->hot;
-    do
-        hooks->push(name);
-    while (++hooks < &audience->hot[audience->hot_count - 1]);
-    hooks->push(name);
-}
-
-static NOINLINE void pop_several(const struct audience *audience) {
-    const struct hot_hooks *hooks = &audience->hot[audience->hot_count - 1];
-    do
-        hooks->pop();
-    while (--hooks > audience->hot);
-    hooks->pop();
+/* Counts a push, or a pop, if this thread's innermost segment is for `direct`, and a scope is of
+ * that segment. Else it does nothing, and returns NULL. */
+ALWAYS_INLINE struct thread *count_directly(const struct tool_set *direct, bool is_push,
+                                            const lapse_scope *ending) {
+    struct thread *thread = LIKELY(direct) ? thread_try_enter() : NULL;
+    if (UNLIKELY(!thread))
+        return NULL;
+    struct stack_segment *top = &thread->regions.top;
+    bool counts = top->tools == direct && (is_push || top->count) &&
+                  (!ending || (ending->tools_ == direct && ending->thread_ == thread->serial));
+    if (LIKELY(counts))
+        STORE(top->count, is_push ? top->count + 1 : top->count - 1);
+    thread_leave(&thread->head);
+    return LIKELY(counts) ? thread : NULL;
 }
 
 void lapse_region_push(const char *name) {
-    const struct audience *audience = LOAD_ACQUIRE(hearing.direct);
-    struct run *run = direct_run(audience);
-    if (UNLIKELY(!run || !name)) {
-        push_slowly(name, NULL, NULL);
-        return;
-    }
-    STORE(run->count, run->count + 1);
-    if (LIKELY(audience->hot_count == 1))
-        audience->hot[0].push(name);
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    if (LIKELY(name && count_directly(tools, true, NULL)))
+        tools->direct.push(name);
     else
-        push_several(audience, name);
+        push_slowly(name, NULL, NULL, NULL);
 }
 
 void lapse_region_pop(void) {
-    const struct audience *audience = LOAD_ACQUIRE(hearing.direct);
-    struct run *run = direct_run(audience);
-    if (UNLIKELY(!run || !run->count)) {
-        end_slowly(SPAN_REGION);
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    if (LIKELY(count_directly(tools, false, NULL)))
+        tools->direct.pop();
+    else if (LOAD(lapse_listening))
+        pop_slowly(NULL);
+}
+
+void lapse_scope_push(lapse_scope *scope, const char *name) {
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    const struct thread *thread = LIKELY(name) ? count_directly(tools, true, NULL) : NULL;
+    if (UNLIKELY(!thread)) {
+        push_slowly(name, NULL, NULL, scope);
         return;
     }
-    STORE(run->count, run->count - 1);
-    if (LIKELY(audience->hot_count == 1))
-        audience->hot[0].pop();
+    *scope = (lapse_scope){tools, thread->serial};
+    if (LIKELY(tools->direct.push_scope))
+        tools->direct.push_scope(name, (uintptr_t)scope);
     else
-        pop_several(audience);
+        tools->direct.push(name);
+}
+
+void lapse_scope_pop(const lapse_scope *scope) {
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    if (UNLIKELY(!count_directly(tools, false, scope))) {
+        if (scope->tools_)
+            pop_slowly(scope);
+    } else if (LIKELY(tools->direct.pop_scope)) {
+        tools->direct.pop_scope((uintptr_t)scope);
+    } else {
+        tools->direct.pop();
+    }
 }
 
 void lapse_region_push_with(const char *name, const lapse_attributes *attributes) {
     lapse_attributes whole;
-    push_slowly(name, whole_attributes(attributes, &whole), NULL);
+    push_slowly(name, whole_attributes(attributes, &whole), NULL, NULL);
+}
+
+void lapse_scope_push_with(lapse_scope *scope, const char *name,
+                           const lapse_attributes *attributes) {
+    lapse_attributes whole;
+    push_slowly(name, whole_attributes(attributes, &whole), NULL, scope);
 }
 
 void lapse_lap_push(int64_t iteration) {
-    push_slowly(LAPSE_LAP_NAME, NULL, &iteration);
+    push_slowly(LAPSE_LAP_NAME, NULL, &iteration, NULL);
+}
+
+void lapse_scope_push_lap(lapse_scope *scope, int64_t iteration) {
+    push_slowly(LAPSE_LAP_NAME, NULL, &iteration, scope);
 }
 
 int lapse_region_depth(void) {
-    struct thread *thread = LOAD(lapse_listening) ? thread_self() : NULL;
-    size_t depth = thread ? nest_depth(&thread->regions) : 0;
+    const struct thread *thread = LOAD(lapse_listening) ? thread_self() : NULL;
+    size_t depth = thread ? span_stack_depth(&thread->regions) : 0;
     return depth < INT_MAX ? (int)depth : INT_MAX;
 }
 
 void lapse_copy_begin(const char *to_space, const char *to_label, const void *to,
                       const char *from_space, const char *from_label, const void *from,
                       uint64_t bytes) {
-    struct thread *thread = host_enter();
-    if (!thread)
+    if (!host_listens())
         return;
-    const struct audience *audience = nest_push(&thread->copies, audience_unless_paused());
-    EACH_TOOL (tool, audience)
+    const struct tool_set *tools = tools_unless_paused();
+    struct thread *thread = thread_enter();
+    if (thread) {
+        tools = span_stack_push(&thread->copies, tools);
+        thread_leave(&thread->head);
+    }
+    EACH_TOOL (tool, tools)
         WITH_TOOL(tool, {
-            if (span_may_begin(tool, SPAN_COPY) && tool->hooks.begin_deep_copy)
+            if (span_may_begin(tool, SPAN_COPY, key_of(thread, SPAN_COPY), 0) &&
+                tool->hooks.begin_deep_copy)
                 tool->hooks.begin_deep_copy(space_named(to_space), name_or_unnamed(to_label), to,
                                             space_named(from_space), name_or_unnamed(from_label),
                                             from, bytes);
@@ -128,5 +215,5 @@ void lapse_copy_begin(const char *to_space, const char *to_label, const void *to
 }
 
 void lapse_copy_end(void) {
-    end_slowly(SPAN_COPY);
+    end_span(SPAN_COPY, NULL);
 }

@@ -1,63 +1,53 @@
-/* Sections in every case, and ranges. section_direct.c has the usual case. */
-#include "api/section.h"
-
-#include "dispatch/pairing.h"
+/* Sections and ranges. The host notes each open start only to know which stops belong to starts
+ * that a pause dropped. */
+#include "api/copy.h"
+#include "api/entry.h"
 #include "dispatch/shield.h"
-#include "load/host.h"
+#include "dispatch/slot.h"
+#include "support/pairing.h"
 
-#include <errno.h>
-#include <stdlib.h>
+/* As a start's `time`, so that a stop from another thread takes those that were passed on first. */
+enum start_fate {
+    PASSED_ON,
+    DROPPED
+};
 
-static void call_create(const struct tool *tool, int kind, const char *name,
-                        const lapse_attributes *attributes, uint32_t *id) {
-    const lapse_callbacks *hooks = &tool->hooks;
-    if (kind == SLOT_RANGE && hooks->create_range)
-        hooks->create_range(name, attributes, id);
-    else if (hooks->create_section_with && (attributes || !hooks->create_profile_section))
-        hooks->create_section_with(name, attributes ? attributes : &no_attributes, id);
-    else if (hooks->create_profile_section)
-        hooks->create_profile_section(name, id);
+static uint32_t id_in(const struct slot *slot, const struct tool *tool) {
+    return (uint32_t)LOAD(slot->details->ids[tool->index]);
 }
 
-ALWAYS_INLINE void tell_create(const struct tool *tool, struct slot *slot, int kind,
-                               const char *name, const lapse_attributes *attributes) {
-    /* Some tools write no id, and use this one as their key. */
-    uint32_t id = slot_short_id(LOAD(slot->handle));
-    WITH_TOOL(tool, call_create(tool, kind, name, attributes, &id));
-    STORE(slot->ids[tool->lane], id);
-}
-
-static COLD bool grow_text(struct slot *slot, size_t size) {
-    int saved_errno = errno;
-    char *text = realloc(slot->long_text, size);
-    errno = saved_errno;
+static COLD bool grow_text(struct slot_details *details, size_t size) {
+    size_t capacity =
+        round_up(size > 2 * details->capacity ? size : 2 * details->capacity, CACHE_LINE);
+    char *text = arena_allocate(capacity);
     if (text) {
-        slot->long_text = text;
-        slot->long_capacity = size;
+        details->name = text;
+        details->capacity = capacity;
     }
-    return text != NULL;
+    return text;
 }
 
-void section_keep_long_description(struct slot *slot, const char *name, size_t name_size,
-                                   const char *file) {
-    size_t file_size = file ? strlen(file) + 1 : 0;
-    size_t size = name_size + file_size;
-    char *text = slot->short_text;
-    if (size > sizeof slot->short_text) {
-        if (size > slot->long_capacity && !grow_text(slot, size)) {
-            slot->name = UNNAMED;
-            return;
-        }
-        text = slot->long_text;
+ALWAYS_INLINE void keep_description(struct slot_details *details, const char *name,
+                                    const lapse_attributes *attributes) {
+    size_t name_size = strlen(name) + 1;
+    size_t file_size = attributes && attributes->file ? strlen(attributes->file) + 1 : 0;
+    details->attributes.size = 0;
+    if (UNLIKELY(name_size + file_size > details->capacity) &&
+        !grow_text(details, name_size + file_size)) {
+        details->name = UNNAMED;
+        details->capacity = 0;
+        return;
     }
-    slot->name = memcpy(text, name, name_size);
-    if (file)
-        slot->file = memcpy(text + name_size, file, file_size);
+    copy_terminated(details->name, name, name_size - 1);
+    if (attributes)
+        details->attributes = (lapse_attributes){
+            sizeof *attributes, attributes->category, attributes->line,
+            file_size ? memcpy(details->name + name_size, attributes->file, file_size) : NULL};
 }
 
 /* Callbacks that replace others take over their ids, unless they choose ids in another way. */
-static bool knows_section(const struct tool *tool, const struct audience *told) {
-    const struct tool *earlier = told->in_lane[tool->lane];
+static bool knows_section(const struct tool *tool, const struct tool_set *told) {
+    const struct tool *earlier = told->by_index[tool->index];
     const lapse_callbacks *hooks = &tool->hooks;
     return earlier == tool ||
            (earlier && ((!hooks->create_profile_section && !hooks->create_section_with) ||
@@ -65,103 +55,226 @@ static bool knows_section(const struct tool *tool, const struct audience *told) 
                          hooks->create_section_with == earlier->hooks.create_section_with)));
 }
 
-/* Tells the tools that arrived after the section was created. Returns the present audience. */
-static const struct audience *catch_up(struct slot *slot, uint64_t handle) {
-    const struct audience *audience = audience_present();
-    if (LIKELY(LOAD_ACQUIRE(slot->audience) == audience) || !audience->count)
-        return audience;
-    struct hold hold = hold_begin();
-    audience = LOAD(slot->handle) == handle ? audience_present() : &nobody;
-    lapse_attributes attributes = {sizeof attributes, slot->category, slot->line, slot->file};
-    EACH_TOOL (tool, audience)
-        if (!knows_section(tool, slot->audience))
-            tell_create(tool, slot, SLOT_SECTION, slot->name,
-                        slot->has_attributes ? &attributes : NULL);
-    if (audience->count)
-        STORE_RELEASE(slot->audience, audience);
-    hold_end(hold);
-    return audience;
+static void call_creates(const struct tool_set *tools, struct slot *slot, const char *name,
+                         const lapse_attributes *attributes) {
+    EACH_TOOL (tool, tools) {
+        const lapse_callbacks *hooks = &tool->hooks;
+        if (knows_section(tool, slot->tools))
+            continue;
+        /* Some tools write no id, and use this one as their key. */
+        uint32_t id = (uint32_t)LOAD(slot->head.handle);
+        if (slot->kind == SLOT_RANGE && hooks->create_range)
+            hooks->create_range(name, attributes, &id);
+        else if (hooks->create_section_with && (attributes || !hooks->create_profile_section))
+            hooks->create_section_with(name, attributes ? attributes : &no_attributes, &id);
+        else if (hooks->create_profile_section)
+            hooks->create_profile_section(name, &id);
+        STORE(slot->details->ids[tool->index], id);
+    }
+    STORE(slot->direct_id, (uint32_t)LOAD(slot->details->ids[tools->direct_index]));
+    STORE_RELEASE(slot->tools, tools);
 }
 
-lapse_section *section_create_slowly(const char *name, const lapse_attributes *attributes) {
-    struct thread *thread = thread_self();
-    host_ensure_started();
-    struct slot *slot = LIKELY(thread) ? slot_take(thread) : NULL;
-    if (UNLIKELY(!slot))
+/* Sends a create to each tool that has had none. Returns the tools that now know the section. */
+static const struct tool_set *announce(struct slot *slot, uint64_t handle, const char *name,
+                                       const lapse_attributes *attributes, bool is_new) {
+    const struct tool_set *tools = tools_present();
+    if (is_new && !tools->has_shield && !lock_is_mine(&host_lock)) {
+        call_creates(tools, slot, name, attributes);
+        return tools;
+    }
+    struct hold hold;
+    hold_begin(&hold, &host_lock);
+    tools = hold.outermost && slot_find(handle) ? tools_present() : &no_tools;
+    if (tools->count)
+        call_creates(tools, slot, name, attributes);
+    hold_end(&hold);
+    return tools;
+}
+
+/* For tools that arrived after the section was created. */
+ALWAYS_INLINE const struct tool_set *catch_up(struct slot *slot, uint64_t handle) {
+    const struct tool_set *tools = tools_present();
+    if (LIKELY(LOAD_ACQUIRE(slot->tools) == tools) || !tools->count)
+        return tools;
+    const struct slot_details *details = slot->details;
+    return announce(slot, handle, details->name,
+                    details->attributes.size ? &details->attributes : NULL, false);
+}
+
+static NOINLINE lapse_section *create_slowly(const char *name, const lapse_attributes *attributes) {
+    life_ensure_started();
+    struct slot *slot = slot_open(thread_enter(), SLOT_SECTION);
+    if (!slot)
         return NULL;
-    name = name_or_unnamed(name);
-    section_keep_description(slot, name, attributes);
-    STORE(slot->open, 0);
-    const struct audience *audience = lock_is_mine(&host_lock) ? &nobody : audience_present();
-    uint64_t handle = slot_open(slot, SLOT_SECTION, audience);
-    EACH_TOOL (tool, audience)
-        tell_create(tool, slot, SLOT_SECTION, name, attributes);
+    uint64_t handle = LOAD(slot->head.handle);
+    keep_description(slot->details, name_or_unnamed(name), attributes);
+    announce(slot, handle, name_or_unnamed(name), attributes, true);
+    return (lapse_section *)handle;
+}
+
+lapse_section *lapse_section_create(const char *name) {
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    struct slot *slot = slot_open(LIKELY(tools && name) ? thread_try_enter() : NULL, SLOT_SECTION);
+    if (UNLIKELY(!slot))
+        return create_slowly(name, NULL);
+    uint64_t handle = LOAD(slot->head.handle);
+    keep_description(slot->details, name, NULL);
+    uint32_t id = (uint32_t)handle;
+    tools->direct.create(name, &id);
+    STORE(slot->direct_id, id);
+    STORE(slot->details->ids[tools->direct_index], id);
+    STORE_RELEASE(slot->tools, tools);
     return (lapse_section *)handle;
 }
 
 lapse_section *lapse_section_create_with(const char *name, const lapse_attributes *attributes) {
     lapse_attributes whole;
-    return section_create_slowly(name, whole_attributes(attributes, &whole));
+    return attributes ? create_slowly(name, whole_attributes(attributes, &whole))
+                      : lapse_section_create(name);
 }
 
-void section_destroy_slowly(uint64_t handle) {
+void lapse_section_destroy(lapse_section *section) {
+    uint64_t handle = (uint64_t)section;
     struct slot *slot = slot_close(handle, SLOT_SECTION, SLOT_SECTION);
     if (UNLIKELY(!slot))
         return;
-    struct thread *thread = thread_self();
-    const struct audience *told = LOAD_ACQUIRE(slot->audience);
-    bool inside = lock_is_mine(&host_lock);
-    EACH_TOOL_BACKWARDS (tool, audience_present())
-        if (knows_section(tool, told) && !(inside && tool->shielded))
-            TELL(tool, destroy_profile_section, (id_in(slot, tool->lane)));
-    if (thread && UNLIKELY(LOAD(thread->dropped_count)))
-        pairing_forget(thread, handle);
+    const struct tool_set *told = LOAD_ACQUIRE(slot->tools);
+    const struct tool_set *present = tools_present();
+    if (LIKELY(told == LOAD_ACQUIRE(dispatch.direct)))
+        told->direct.destroy(LOAD(slot->direct_id));
+    else
+        EACH_TOOL_BACKWARDS (tool, present)
+            if (knows_section(tool, told))
+                TELL(tool, destroy_profile_section, (id_in(slot, tool)));
+    struct thread *thread = thread_enter();
+    for (struct open_start *start;
+         thread && thread->head.starts.count &&
+         (start = open_starts_newest(&thread->head.starts, (uint32_t)handle));)
+        open_starts_remove(&thread->head.starts, start);
     slot_give_back(thread, slot);
 }
 
-static void tell_start(const struct audience *audience, const struct slot *slot) {
-    EACH_TOOL (tool, audience)
-        TELL(tool, start_profile_section, (id_in(slot, tool->lane)));
+ALWAYS_INLINE void note_start(struct open_starts *starts, uint64_t handle, enum start_fate fate) {
+    starts->items[starts->count].id = (uint32_t)handle;
+    starts->items[starts->count].time = fate;
+    open_starts_add(starts);
 }
 
-static void tell_stop(const struct audience *audience, const struct slot *slot) {
-    EACH_TOOL_BACKWARDS (tool, audience)
-        TELL(tool, stop_profile_section, (id_in(slot, tool->lane)));
+static void take_start(struct open_starts *starts, struct open_start *start, void *fate) {
+    *(enum start_fate *)fate = (enum start_fate)start->time;
+    open_starts_remove(starts, start);
 }
 
-static struct slot *find_or_warn(uint64_t handle) {
+/* A stop with no start is passed on. With no thread, which means in a signal handler, starts are
+ * not noted and the handler's own are taken to have met the present pause. */
+ALWAYS_INLINE enum start_fate pair_stop(uint32_t id) {
+    struct thread *thread = thread_enter();
+    if (UNLIKELY(!thread))
+        return LOAD(dispatch.pauses) ? DROPPED : PASSED_ON;
+    enum start_fate fate = PASSED_ON;
+    struct open_starts *starts = &thread->head.starts;
+    struct open_start *own = open_starts_last(starts, id);
+    if (LIKELY(own)) {
+        fate = (enum start_fate)own->time;
+        open_starts_drop_last(starts);
+    } else if ((own = open_starts_newest(starts, id))) {
+        take_start(starts, own, &fate);
+    }
+    thread_leave(&thread->head);
+    if (UNLIKELY(!own)) {
+        threads_lock();
+        pairing_close_oldest(id, take_start, &fate);
+        threads_unlock();
+    }
+    return fate;
+}
+
+ALWAYS_INLINE struct slot *find_if_listening(uint64_t handle) {
+    if (!host_listens())
+        return NULL;
     struct slot *slot = slot_find(handle);
-    if (!slot)
+    if (UNLIKELY(!slot))
         slot_warn_stale(handle);
     return slot;
 }
 
-void section_start_slowly(uint64_t handle) {
-    struct thread *thread = host_enter();
-    struct slot *slot = thread ? find_or_warn(handle) : NULL;
-    if (slot && pairing_start(thread, slot, handle, LOAD(hearing.pauses) > 0))
-        tell_start(catch_up(slot, handle), slot);
+static NOINLINE void start_slowly(uint64_t handle) {
+    struct slot *slot = find_if_listening(handle);
+    if (!slot)
+        return;
+    enum start_fate fate = LOAD(dispatch.pauses) ? DROPPED : PASSED_ON;
+    struct thread *thread = thread_enter();
+    if (LIKELY(thread)) {
+        if (open_starts_next(&thread->head.starts))
+            note_start(&thread->head.starts, handle, fate);
+        thread_leave(&thread->head);
+    }
+    const struct tool_set *tools = fate == PASSED_ON ? catch_up(slot, handle) : &no_tools;
+    EACH_TOOL (tool, tools)
+        TELL(tool, start_profile_section, (id_in(slot, tool)));
 }
 
-void section_stop_slowly(uint64_t handle) {
-    struct thread *thread = host_enter();
-    struct slot *slot = thread ? find_or_warn(handle) : NULL;
-    if (slot && pairing_stop(thread, slot, handle))
-        tell_stop(catch_up(slot, handle), slot);
+static NOINLINE void stop_slowly(uint64_t handle) {
+    struct slot *slot = find_if_listening(handle);
+    if (!slot || pair_stop((uint32_t)handle) == DROPPED)
+        return;
+    const struct tool_set *tools = catch_up(slot, handle);
+    EACH_TOOL_BACKWARDS (tool, tools)
+        TELL(tool, stop_profile_section, (id_in(slot, tool)));
+}
+
+/* Enters the thread if the direct tool knows the section. Else NULL. */
+ALWAYS_INLINE struct thread *enter_if_direct(const struct tool_set *direct,
+                                             const struct slot *slot) {
+    return LIKELY(slot && LOAD_ACQUIRE(slot->tools) == direct) ? thread_try_enter() : NULL;
+}
+
+void lapse_section_start(lapse_section *section) {
+    uint64_t handle = (uint64_t)section;
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    const struct slot *slot = LIKELY(tools) ? slot_find(handle) : NULL;
+    struct thread *thread = enter_if_direct(tools, slot);
+    bool is_noted = LIKELY(thread) && thread->head.starts.count < thread->head.starts.capacity;
+    if (LIKELY(is_noted))
+        note_start(&thread->head.starts, handle, PASSED_ON);
+    if (LIKELY(thread))
+        thread_leave(&thread->head);
+    if (LIKELY(is_noted))
+        tools->direct.start(LOAD(slot->direct_id));
+    else if (LOAD(lapse_listening))
+        start_slowly(handle);
+}
+
+void lapse_section_stop(lapse_section *section) {
+    uint64_t handle = (uint64_t)section;
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    const struct slot *slot = LIKELY(tools) ? slot_find(handle) : NULL;
+    struct thread *thread = enter_if_direct(tools, slot);
+    const struct open_start *last =
+        LIKELY(thread) ? open_starts_last(&thread->head.starts, (uint32_t)handle) : NULL;
+    bool is_paired = LIKELY(last) && last->time == PASSED_ON;
+    if (LIKELY(is_paired))
+        open_starts_drop_last(&thread->head.starts);
+    if (LIKELY(thread))
+        thread_leave(&thread->head);
+    if (LIKELY(is_paired))
+        tools->direct.stop(LOAD(slot->direct_id));
+    else if (LOAD(lapse_listening))
+        stop_slowly(handle);
 }
 
 lapse_range lapse_range_begin_with(const char *name, const lapse_attributes *attributes) {
-    struct thread *thread = host_enter();
-    const struct audience *audience = audience_unless_paused();
-    struct slot *slot = thread && audience->count ? slot_take(thread) : NULL;
+    bool is_wanted = host_listens() && tools_unless_paused()->count;
+    struct slot *slot = slot_open(is_wanted ? thread_enter() : NULL, SLOT_RANGE);
     if (!slot)
         return 0;
+    uint64_t handle = LOAD(slot->head.handle);
     lapse_attributes whole;
-    attributes = whole_attributes(attributes, &whole);
-    uint64_t handle = slot_open(slot, SLOT_RANGE, audience);
-    EACH_TOOL (tool, audience)
-        tell_create(tool, slot, SLOT_RANGE, name_or_unnamed(name), attributes);
-    tell_start(audience, slot);
+    const struct tool_set *tools =
+        announce(slot, handle, name_or_unnamed(name), whole_attributes(attributes, &whole), true);
+    EACH_TOOL (tool, tools)
+        TELL(tool, start_profile_section, (id_in(slot, tool)));
     return handle;
 }
 
@@ -173,12 +286,12 @@ void lapse_range_end(lapse_range range) {
     struct slot *slot = range ? slot_close(range, SLOT_RANGE, SLOT_RANGE) : NULL;
     if (!slot)
         return;
-    bool inside = lock_is_mine(&host_lock);
-    EACH_TOOL_BACKWARDS (tool, audience_present()) {
-        if (!audience_has(slot->audience, tool) || (inside && tool->shielded))
+    const struct tool_set *present = tools_present();
+    EACH_TOOL_BACKWARDS (tool, present) {
+        if (!tool_set_has(slot->tools, tool))
             continue;
-        TELL(tool, stop_profile_section, (id_in(slot, tool->lane)));
-        TELL(tool, destroy_profile_section, (id_in(slot, tool->lane)));
+        TELL(tool, stop_profile_section, (id_in(slot, tool)));
+        TELL(tool, destroy_profile_section, (id_in(slot, tool)));
     }
-    slot_give_back(thread_self(), slot);
+    slot_give_back(thread_enter(), slot);
 }

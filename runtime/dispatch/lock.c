@@ -1,67 +1,84 @@
 #include "dispatch/lock.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "support/files.h"
 
-/* A process with one thread needs no atomic step, and they are most of a shielded call's cost. */
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define IS_ALONE __libc_single_threaded
-#else
-#define IS_ALONE false
-#endif
+#include <linux/futex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 _Alignas(CACHE_LINE) struct lock host_lock;
 
 static bool try_take(struct lock *lock) {
-    uintptr_t nobody = 0;
-    return __atomic_compare_exchange_n(&lock->owner, &nobody, thread_address(), false,
+    uintptr_t none = 0;
+    return __atomic_compare_exchange_n(&lock->owner, &none, thread_identity(), false,
                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
-static void futex(struct lock *lock, int operation) {
-    int saved_errno = errno;
-    syscall(SYS_futex, &lock->contended, operation, 1, NULL, NULL, 0);
-    errno = saved_errno;
+/* The kernel shows which futex a thread sleeps on, and a glibc mutex holds its owner's id. */
+static bool owner_waits_for_me(const struct lock *lock) {
+    clockid_t clock = LOAD(lock->owner_clock);
+    char path[64];
+    char call[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", clock ? ~(clock >> 3) : getpid());
+    char *rest = NULL;
+    if (file_read_start(path, call, sizeof call) <= 0 || strtol(call, &rest, 10) != SYS_futex)
+        return false;
+    pthread_mutex_t mutex;
+    struct iovec to = {&mutex, sizeof mutex};
+    struct iovec from = {(void *)strtoull(rest, NULL, 16), sizeof mutex};
+    return syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0) == sizeof mutex &&
+           mutex.__data.__owner == syscall(SYS_gettid) && clock == LOAD(lock->owner_clock);
 }
 
-void lock_take(struct lock *lock) {
-    if (LIKELY(try_take(lock)))
-        return;
+bool lock_take(struct lock *lock) {
+    bool is_suspect = LOAD(lock->last_borrower) == thread_identity();
     /* Whoever wakes marks the lock again, so that its own release wakes the next. */
-    while (__atomic_store_n(&lock->contended, 1, __ATOMIC_SEQ_CST), !try_take(lock))
-        futex(lock, FUTEX_WAIT_PRIVATE);
+    for (bool taken = try_take(lock); !taken;) {
+        __atomic_store_n(&lock->contended, 1, __ATOMIC_SEQ_CST);
+        if ((taken = try_take(lock)))
+            continue;
+        bool borrows = is_suspect && owner_waits_for_me(lock);
+        if (is_suspect)
+            STORE(lock->last_borrower, borrows ? thread_identity() : 0);
+        if (borrows)
+            return false;
+        is_suspect = syscall(SYS_futex, &lock->contended, FUTEX_WAIT_PRIVATE, 1,
+                             &(struct timespec){.tv_nsec = 50000000}) != 0 &&
+                     errno == ETIMEDOUT;
+    }
+    clockid_t clock = 0;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    STORE(lock->owner_clock, clock);
+    return true;
 }
 
 void lock_release(struct lock *lock) {
     __atomic_store_n(&lock->owner, 0, __ATOMIC_SEQ_CST);
     if (UNLIKELY(__atomic_load_n(&lock->contended, __ATOMIC_SEQ_CST)) &&
         __atomic_exchange_n(&lock->contended, 0, __ATOMIC_SEQ_CST))
-        futex(lock, FUTEX_WAKE_PRIVATE);
+        syscall(SYS_futex, &lock->contended, FUTEX_WAKE_PRIVATE, 1);
 }
 
-struct hold hold_begin(void) {
-    struct hold hold = {.outermost = !lock_is_mine(&host_lock), .saved_errno = errno};
-    hold.began_alone = IS_ALONE;
-    if (hold.outermost && hold.began_alone) {
-        STORE(host_lock.owner, thread_address());
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    } else if (hold.outermost) {
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold.cancel_state);
-        lock_take(&host_lock);
-    }
-    return hold;
+void hold_wait(struct hold *hold) {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancel_state);
+    hold->outermost = lock_take(hold->lock);
+    if (!hold->outermost)
+        on_jump_end(&hold->on_jump, true);
 }
 
-void hold_end(struct hold hold) {
-    /* A hook may have started a thread, which may be waiting. */
-    if (hold.outermost && IS_ALONE)
-        STORE_RELEASE(host_lock.owner, 0);
-    else if (hold.outermost)
-        lock_release(&host_lock);
-    if (hold.outermost && !hold.began_alone)
-        pthread_setcancelstate(hold.cancel_state, NULL);
-    errno = hold.saved_errno;
+void hold_abandon(void *argument) {
+    const struct hold *hold = argument;
+    if (lock_is_mine(hold->lock))
+        hold->lock->jumps++;
+    hold_release(hold);
+}
+
+void hold_release(const struct hold *hold) {
+    if (lock_is_mine(hold->lock))
+        lock_release(hold->lock);
+    if (hold->cancel_state >= 0)
+        pthread_setcancelstate(hold->cancel_state, NULL);
 }

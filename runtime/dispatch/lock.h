@@ -1,53 +1,100 @@
-/* A lock that knows its owner from the instant it is taken. A hook or a signal handler that calls
- * back into Lapse can therefore see that its thread is already inside, and never waits for itself.
+/* A lock to hold around other people's code. It costs no system call, and yet:
+ *
+ * - A hook or signal handler that calls back into Lapse finds that its thread has it already.
+ * - A longjmp out of the holder's frame releases it.
+ * - If the owner waits for a mutex of the caller's, as dlopen waits for a library's constructor,
+ * the caller borrows it. To the caller that looks like a call from within one of the owner's hooks.
  */
 #ifndef LAPSE_DISPATCH_LOCK_H
 #define LAPSE_DISPATCH_LOCK_H
 
-#include "support/compiler.h"
+#include "support/thread_table.h"
 
+#include <errno.h>
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <time.h>
 
-/* Distinct among live threads, never 0, and the same after a fork. */
-ALWAYS_INLINE uintptr_t thread_address(void) {
-#if defined(__x86_64__)
-    uintptr_t address;
-    __asm__("mov %%fs:0, %0" : "=r"(address));
-    return address;
-#elif defined(__aarch64__)
-    return (uintptr_t)__builtin_thread_pointer();
+/* A process with one thread needs no atomic step, and they are most of a shielded call's cost. */
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IS_ALONE __libc_single_threaded
 #else
-    return (uintptr_t)pthread_self();
+#define IS_ALONE false
 #endif
-}
+
+/* glibc calls `undo` if longjmp or pthread_exit leaves the frame that holds the buffer. */
+void on_jump_begin(struct _pthread_cleanup_buffer *buffer, void (*undo)(void *),
+                   void *argument) __asm__("_pthread_cleanup_push");
+void on_jump_end(struct _pthread_cleanup_buffer *buffer,
+                 int undo_now) __asm__("_pthread_cleanup_pop");
 
 /* All zero is free. */
 struct lock {
-    uintptr_t owner;
+    uintptr_t owner, last_borrower;
     uint32_t contended;
+    uint32_t jumps;        /* out of a holding, which may have left its work half done */
+    clockid_t owner_clock; /* it holds the thread's id; 0 for a thread that was alone */
 };
 
-static inline bool lock_is_mine(const struct lock *lock) {
-    return LOAD(lock->owner) == thread_address();
-}
-
-void lock_take(struct lock *lock);
-void lock_release(struct lock *lock);
-
-/* Guards all of the host's shared state, and every call to a shielded tool. */
+/* Guards the host's shared state, and every call to a shielded tool. */
 extern HIDDEN struct lock host_lock;
 
-/* One holding of host_lock. Holdings nest. Meanwhile the thread cannot be cancelled, and afterwards
- * errno is as before. */
+static inline bool lock_is_mine(const struct lock *lock) {
+    return LOAD(lock->owner) == thread_identity();
+}
+
+/* False if it is borrowed. */
+bool lock_take(struct lock *lock);
+void lock_release(struct lock *lock);
+
+/* In a forked child. */
+static inline void lock_forget_owner(struct lock *lock) {
+    if (!lock_is_mine(lock))
+        *lock = (struct lock){0};
+}
+
+/* One holding of a lock, on the stack. Holdings nest. Meanwhile the thread cannot be cancelled, and
+ * afterwards errno is as before. */
 struct hold {
-    bool outermost, began_alone;
-    int saved_errno;
-    int cancel_state;
+    struct _pthread_cleanup_buffer on_jump;
+    struct lock *lock;
+    int *errno_at, saved_errno;
+    int cancel_state; /* -1 if it has not been changed */
+    bool outermost;
 };
 
-struct hold hold_begin(void);
-void hold_end(struct hold hold);
+void hold_wait(struct hold *hold);
+void hold_release(const struct hold *hold);
+void hold_abandon(void *hold);
+
+ALWAYS_INLINE void hold_begin(struct hold *hold, struct lock *lock) {
+    hold->errno_at = &errno;
+    hold->saved_errno = *hold->errno_at;
+    if (UNLIKELY(!LOAD(thread_index.is_current)))
+        threads_notice_fork(false);
+    hold->outermost = !lock_is_mine(lock);
+    if (UNLIKELY(!hold->outermost))
+        return;
+    hold->lock = lock;
+    hold->cancel_state = -1;
+    on_jump_begin(&hold->on_jump, hold_abandon, hold);
+    if (LIKELY(IS_ALONE))
+        STORE(lock->owner, thread_identity());
+    else
+        hold_wait(hold);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+ALWAYS_INLINE void hold_end(struct hold *hold) {
+    if (LIKELY(hold->outermost)) {
+        /* A hook may have started a thread, which may be waiting. */
+        if (LIKELY(IS_ALONE))
+            STORE_RELEASE(hold->lock->owner, 0);
+        else
+            hold_release(hold);
+        on_jump_end(&hold->on_jump, false);
+    }
+    *hold->errno_at = hold->saved_errno;
+}
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef LAPSE_DISPATCH_SHIELD_H
 #define LAPSE_DISPATCH_SHIELD_H
 
-#include "dispatch/audience.h"
 #include "dispatch/lock.h"
+#include "dispatch/tool_set.h"
 
 enum span_kind {
     SPAN_FOR, /* the first three match lapse_kernel_kind */
@@ -15,19 +15,25 @@ enum span_kind {
     SPAN_COPY
 };
 
-/* Begins a holding of host_lock. False, with none begun, if the tool has been finalized. */
-bool shield_enter(const struct tool *tool, struct hold *hold);
+/* The shielded tool that was called last, or NULL. A forked child begins with none. */
+extern HIDDEN const struct tool *shield_last_tool;
+/* Held while tools are finalized outside host_lock, so that exit waits for them. */
+extern HIDDEN struct lock finalize_lock;
 
 /* Runs `statement`, which calls the tool, behind its shield if it has one. */
 #define WITH_TOOL(tool, statement)                                                                 \
     do {                                                                                           \
-        struct hold hold_;                                                                         \
-        if (LIKELY(!(tool)->shielded)) {                                                           \
+        if (!(tool)->shielded) {                                                                   \
             statement;                                                                             \
-        } else if (shield_enter(tool, &hold_)) {                                                   \
-            statement;                                                                             \
-            hold_end(hold_);                                                                       \
+            break;                                                                                 \
         }                                                                                          \
+        struct hold hold_;                                                                         \
+        hold_begin(&hold_, &host_lock);                                                            \
+        if (LIKELY(hold_.outermost && (tool)->running)) {                                          \
+            shield_last_tool = (tool);                                                             \
+            statement;                                                                             \
+        }                                                                                          \
+        hold_end(&hold_);                                                                          \
     } while (0)
 
 /* Calls one hook, if the tool has it. */
@@ -37,11 +43,7 @@ bool shield_enter(const struct tool *tool, struct hold *hold);
             WITH_TOOL(tool, (tool)->hooks.hook arguments);                                         \
     } while (0)
 
-static inline bool span_has_id(enum span_kind kind) {
-    return kind <= SPAN_FENCE;
-}
-
-/* For kinds that have an id. */
+/* For kernels and fences. */
 static inline lapse_hook_end_fence *span_end_hook(const struct tool *tool, enum span_kind kind) {
     return kind == SPAN_FOR      ? tool->hooks.end_parallel_for
            : kind == SPAN_REDUCE ? tool->hooks.end_parallel_reduce
@@ -49,42 +51,64 @@ static inline lapse_hook_end_fence *span_end_hook(const struct tool *tool, enum 
                                  : tool->hooks.end_fence;
 }
 
+/* `id` is what the tool knows the span by: a kernel's id, or a region's scope, or 0. */
 static inline void call_end_hook(const struct tool *tool, enum span_kind kind, uint64_t id) {
-    if (kind == SPAN_REGION && tool->hooks.pop_profile_region)
+    if (kind == SPAN_REGION && id)
+        tool->hooks.pop_scope(id);
+    else if (kind == SPAN_REGION && tool->hooks.pop_profile_region)
         tool->hooks.pop_profile_region();
     else if (kind == SPAN_COPY && tool->hooks.end_deep_copy)
         tool->hooks.end_deep_copy();
-    else if (span_has_id(kind) && span_end_hook(tool, kind))
+    else if (kind <= SPAN_FENCE && span_end_hook(tool, kind))
         span_end_hook(tool, kind)(id);
 }
 
-bool shield_begin_span(const struct tool *tool, enum span_kind kind);
-/* Gives the span that this thread has just begun the id that the tool chose. */
-void shield_set_span_id(const struct tool *tool, uint64_t id);
-void shield_end_span(const struct tool *tool, enum span_kind kind, uint64_t id);
-
-/* Inside WITH_TOOL, before a begin hook. False if the hook must not be called. */
-static inline bool span_may_begin(const struct tool *tool, enum span_kind kind) {
-    return !tool->shielded || shield_begin_span(tool, kind);
+/* A shield finds an open span by a key: a kernel's or fence's is its handle's id, and this is that
+ * of one thread's regions or copies. It is less than any such id. */
+static inline uint32_t shield_key_of(uint32_t thread_number, enum span_kind kind) {
+    return 2 * thread_number + (kind == SPAN_COPY);
 }
 
-/* Regions and copies have the id 0. */
-static inline void tell_span_end(const struct tool *tool, enum span_kind kind, uint64_t id) {
-    if (UNLIKELY(tool->shielded))
-        shield_end_span(tool, kind, id);
-    else
+/* The rest is for use inside WITH_TOOL, or with host_lock. */
+
+/* Before a begin hook. False if the hook must not be called. */
+ALWAYS_INLINE bool span_may_begin(struct tool *tool, enum span_kind kind, uint32_t key,
+                                  uint64_t id) {
+    struct open_start *span = tool->shielded && key ? open_starts_next(&tool->open_spans) : NULL;
+    if (span) {
+        span->id = key;
+        span->flags = kind;
+        span->value = id;
+        open_starts_add(&tool->open_spans);
+    }
+    return span || !tool->shielded;
+}
+
+/* The latest span with this key, or the one among them with this `scope`. NULL if there is none. */
+struct open_start *shield_find_span(struct tool *tool, uint32_t key, uint64_t scope);
+void shield_close_span(struct tool *tool, struct open_start *span);
+
+ALWAYS_INLINE void span_end(struct tool *tool, enum span_kind kind, uint32_t key, uint64_t id) {
+    if (!tool->shielded) {
         call_end_hook(tool, kind, id);
+        return;
+    }
+    const struct open_start *last = open_starts_last(&tool->open_spans, key);
+    if (LIKELY(key && last && last->value == id)) {
+        open_starts_drop_last(&tool->open_spans);
+        call_end_hook(tool, kind, id);
+    } else {
+        shield_close_span(tool, shield_find_span(tool, key, kind == SPAN_REGION ? id : 0));
+    }
 }
 
-/* These need host_lock. */
-
-/* Reserves room to note spans in, so that a signal handler's push need not allocate. */
-void shield_prepare(const struct tool *tool);
-/* Ends, innermost first, what the calling thread has left open in shielded tools. */
-void shield_close_thread(void);
 /* Ends, innermost first, all that a shielded tool has open. */
-void shield_close_tool(const struct tool *tool);
-/* Whether this process, and not just one that it was forked from, has called a shielded tool. */
-extern HIDDEN bool shield_was_used;
+void shield_close_tool(struct tool *tool);
+
+/* These two are called without the lock. */
+
+/* Ends the regions and copies that a thread leaves open. Its kernels may yet end elsewhere. */
+void shield_close_thread(uint32_t thread_number);
+void shield_forked(void);
 
 #endif

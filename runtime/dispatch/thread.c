@@ -1,95 +1,80 @@
 #include "dispatch/thread.h"
 
-#include "dispatch/pages.h"
-#include "dispatch/pairing.h"
 #include "dispatch/shield.h"
-#include "support/message.h"
+#include "support/pairing.h"
 
-#include <string.h>
+ON_HOT_PAGE struct thread first_thread = {.number = 1};
 
-struct thread *thread_cache[1 << THREAD_CACHE_BITS];
+/* All under the thread table's lock. */
+static struct thread *idle = &first_thread;
+static uint32_t records = 1;
+static uint64_t threads_begun;
+/* The table ends a thread under its own lock, where no tool may be called. */
+static pthread_key_t shield_key;
+static bool has_shield_key;
 
-static struct thread *newest, *idle;
-static pthread_key_t key;
-static bool has_key;
-
-struct thread *thread_newest(void) {
-    return LOAD_ACQUIRE(newest);
+static void close_shielded_spans(void *thread) {
+    shield_close_thread(((struct thread *)thread)->number);
 }
 
-static void retire(struct thread *thread) {
-    struct thread **entry = thread_cache_entry(thread->address);
-    if (LOAD(*entry) == thread)
-        STORE(*entry, NULL);
-    STORE(thread->address, 0);
-    nest_clear(&thread->regions);
-    nest_clear(&thread->copies);
-    thread->fencing = false;
-    /* Another thread may yet stop what this one started in a pause, and must find it here. */
-    if (LOAD(thread->dropped_count))
-        return;
+static struct thread_head *create(void) {
+    struct thread *thread = idle;
+    if (thread)
+        idle = thread->next_idle;
+    else if ((thread = arena_allocate(sizeof *thread)))
+        thread->number = ++records;
+    else
+        return NULL;
+    thread->serial = ++threads_begun;
+    thread->regions = (struct span_stack){.below = thread->regions.below};
+    thread->copies = (struct span_stack){.below = thread->copies.below};
+    *thread->outermost_region = '\0';
+    if (thread == &first_thread)
+        STORE(dispatch.first_thread, thread_identity());
+    has_shield_key = has_shield_key || pthread_key_create(&shield_key, close_shielded_spans) == 0;
+    if (has_shield_key)
+        pthread_setspecific(shield_key, thread);
+    return &thread->head;
+}
+
+static void end(struct thread_head *head) {
+    struct thread *thread = (struct thread *)head;
+    pairing_hand_over(head);
+    if (thread == &first_thread)
+        STORE(dispatch.first_thread, 0);
     thread->next_idle = idle;
     idle = thread;
 }
 
-static void end_thread(void *thread) {
-    struct hold hold = hold_begin();
-    shield_close_thread();
-    pairing_hand_over(thread);
-    retire(thread);
-    hold_end(hold);
+/* An interrupting call goes to the tools without bookkeeping. */
+static void interrupted(void) {}
+
+/* At worst a count is off by one, as it is after a jump out of the program's own code. */
+static void recover(struct thread_head *head) {
+    (void)head;
 }
 
-void thread_forget_others(void) {
-    for (struct thread *thread = newest; thread; thread = thread->older) {
-        if (!thread->address || thread->address == thread_address())
-            continue;
-        /* The fork may have caught it halfway through changing any of these. */
-        thread->free_slots = NULL;
-        thread->free_slot_count = 0;
-        thread->handling_slots = false;
-        thread->dropped_lock = (struct lock){0};
-        thread->dropped_starts = (struct map){0};
-        thread->dropped_count = 0;
-        memset(thread->tallies, 0, sizeof thread->tallies);
-        retire(thread);
+static bool forked(struct thread_head *own) {
+    if (own != &first_thread.head)
+        STORE(dispatch.first_thread, 0);
+    idle = NULL;
+    pairing_forget();
+    shield_forked();
+    return true;
+}
+
+void thread_prepare(void) {
+    static const struct thread_kind kind = {create, end, interrupted, recover, forked};
+    threads_prepare(&kind, &first_thread.head);
+}
+
+bool any_thread_has_open_spans(void) {
+    bool found = false;
+    threads_lock();
+    EACH_THREAD (head) {
+        const struct thread *thread = (struct thread *)head;
+        found |= span_stack_depth(&thread->regions) || span_stack_depth(&thread->copies);
     }
-}
-
-static struct thread *new_record(void) {
-    struct thread *thread = pages_map(sizeof *thread);
-    if (!thread)
-        return NULL;
-    thread->older = newest;
-    STORE_RELEASE(newest, thread);
-    return thread;
-}
-
-static struct thread *add(void) {
-    if (!has_key && pthread_key_create(&key, end_thread) == 0)
-        STORE_RELEASE(has_key, true);
-    if (!idle)
-        idle = new_record();
-    if (!idle || !has_key || pthread_setspecific(key, idle) != 0) {
-        message_once("out of memory or thread keys: some threads' events are dropped. Raise the "
-                     "memory limit");
-        return NULL;
-    }
-    struct thread *thread = idle;
-    idle = thread->next_idle;
-    STORE(thread->address, thread_address());
-    return thread;
-}
-
-struct thread *thread_find_or_add(void) {
-    struct thread *thread = LOAD_ACQUIRE(has_key) ? pthread_getspecific(key) : NULL;
-    if (!thread && !lock_is_mine(&host_lock)) {
-        struct hold hold = hold_begin();
-        thread = add();
-        hold_end(hold);
-    }
-    struct thread **entry = thread_cache_entry(thread_address());
-    if (thread && !LOAD(*entry))
-        STORE_RELEASE(*entry, thread);
-    return thread;
+    threads_unlock();
+    return found;
 }

@@ -2,7 +2,7 @@
 
 #include "dispatch/lock.h"
 #include "load/handshake.h"
-#include "load/plugin.h"
+#include "load/library.h"
 #include "load/process.h"
 #include "support/guard.h"
 #include "support/message.h"
@@ -13,6 +13,7 @@
 #include <string.h>
 
 static bool settings_read; /* under host_lock */
+static bool named_tools_early;
 
 static void read_settings(void) {
     if (settings_read)
@@ -43,39 +44,42 @@ static bool kokkos_finds_a_list(enum kokkos kokkos, bool has_flag) {
 
 /* The settings must have been read. Kokkos takes its flags out of argv, so under Kokkos they are
  * read from the command line. */
-static struct choice choose(const char *flag, bool as_guest) {
-    struct choice choice = {.defaults_to_timer = option_number(OPTION_PROFILING)};
+static void choose(struct choice *choice, const char *flag) {
+    choice->defaults_to_timer = option_number(OPTION_PROFILING);
     const char *listed = listed_in_settings();
     char *on_command_line = tool_list_on_command_line();
-    if (!options_switch_off() && (flag || on_command_line || listed || choice.defaults_to_timer)) {
+    if (!options_switch_off() && (flag || on_command_line || listed || choice->defaults_to_timer)) {
         enum kokkos kokkos = process_kokkos();
-        choice.has_kokkos = kokkos != KOKKOS_ABSENT;
-        choice.kokkos_gets_no_tool =
-            choice.has_kokkos && !as_guest && !kokkos_finds_a_list(kokkos, flag || on_command_line);
-        if (!flag && (as_guest || choice.has_kokkos))
+        choice->has_kokkos = kokkos != KOKKOS_ABSENT;
+        choice->kokkos_gets_no_tool = choice->has_kokkos && choice->starter == STARTED_BY_CALL &&
+                                      !kokkos_finds_a_list(kokkos, flag || on_command_line);
+        if (!flag && (choice->starter == STARTED_BY_KOKKOS || choice->has_kokkos))
             flag = on_command_line;
-        choice.is_from_flag = flag != NULL;
+        choice->is_from_flag = flag != NULL;
         listed = flag ? flag : listed;
-        choice.list = listed ? strdup(listed) : NULL;
-        if (listed && !choice.list)
+        choice->list = listed ? strdup(listed) : NULL;
+        if (listed && !choice->list)
             message("out of memory: tools in \"%s\" are not loaded. Raise the memory limit",
                     listed);
-        if (plugin_open_list(choice.list) && choice.defaults_to_timer)
-            plugin_open_list("timer");
+        if (library_open_list(choice->list) && choice->defaults_to_timer)
+            library_open_list("timer");
     }
     free(on_command_line);
-    return choice;
 }
 
-struct choice choice_make(const char *flag, bool as_guest) {
-    struct hold hold = hold_begin();
+void choice_make(struct choice *choice, const char *flag) {
+    struct hold hold;
+    hold_begin(&hold, &host_lock);
     read_settings();
-    hold_end(hold);
+    hold_end(&hold);
     struct guard guard;
     guard_enter(&guard);
-    struct choice choice = choose(flag, as_guest);
+    choose(choice, flag);
     guard_leave(&guard);
-    return choice;
+}
+
+bool choice_names_tools(void) {
+    return named_tools_early;
 }
 
 static bool claim_nothing(uint64_t key) {
@@ -89,15 +93,20 @@ static bool claim_nothing(uint64_t key) {
 __attribute__((constructor)) static void open_tools_early(void) {
     struct guard guard;
     guard_enter(&guard);
-    struct hold hold = hold_begin();
+    struct hold hold;
+    hold_begin(&hold, &host_lock);
     bool is_early = !settings_read;
     if (is_early) {
         message_defer_to(claim_nothing);
         options_load(origin()->directory);
         message_defer_to(NULL);
     }
-    hold_end(hold);
-    if (is_early)
-        free(choose(NULL, false).list);
+    hold_end(&hold);
+    if (is_early) {
+        struct choice early = {0};
+        choose(&early, NULL);
+        named_tools_early = early.list || early.defaults_to_timer;
+        free(early.list);
+    }
     guard_leave(&guard);
 }

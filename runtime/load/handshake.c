@@ -1,10 +1,11 @@
 #include "load/handshake.h"
 
-#include "api/category.h"
+#include "dispatch/category.h"
 #include "dispatch/fence.h"
 #include "dispatch/shield.h"
 #include "support/message.h"
 
+#include <argz.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,25 +24,35 @@ bool handshake_set_arguments(const char *text) {
 }
 
 /* Each tool gets its own copy, which it may write to. */
-void handshake_pass_arguments(const struct tool *tool) {
+void handshake_pass_words(const struct tool *tool, int argc, char *const *argv) {
+    char *words = NULL;
+    size_t size = 0;
     if (!tool->hooks.parse_args)
         return;
-    char *text = strdup(arguments ? arguments : "");
-    char *program = strdup(program_invocation_name);
-    /* The program, a word for every two letters, and the closing NULL. */
-    char **argv = text ? calloc(strlen(text) / 2 + 3, sizeof *argv) : NULL;
-    if (argv && program) {
-        int argc = 0;
-        argv[argc++] = program;
-        for (char *rest = text, *word; (word = strsep(&rest, " \t"));)
-            if (*word)
-                argv[argc++] = word;
-        tool->hooks.parse_args(argc, argv);
+    char **copy = calloc((size_t)argc + 1, sizeof *copy);
+    if (copy && argz_create(memcpy(copy, argv, (size_t)argc * sizeof *copy), &words, &size) == 0) {
+        argz_extract(words, size, copy);
+        tool->hooks.parse_args(argc, copy);
     } else {
         message_once("out of memory: a tool gets no arguments. Raise the memory limit");
     }
+    free(copy);
+    free(words);
+}
+
+void handshake_pass_arguments(const struct tool *tool) {
+    char *text = strdup(arguments ? arguments : "");
+    /* The program, a word for every two letters, and the closing NULL. */
+    char **argv = text ? calloc(strlen(text) / 2 + 3, sizeof *argv) : NULL;
+    if (argv) {
+        int argc = 0;
+        argv[argc++] = program_invocation_name;
+        for (char *rest = text, *word; (word = strsep(&rest, " \t"));)
+            if (*word)
+                argv[argc++] = word;
+        handshake_pass_words(tool, argc, argv);
+    }
     free(argv);
-    free(program);
     free(text);
 }
 
@@ -55,8 +66,8 @@ void handshake_offer_fence(const struct tool *tool) {
     if (!hook)
         return;
     /* Tools written for Kokkos take a fence for granted, and some exit without one. */
-    lapse_tool_interface interface = {.fence =
-                                          hearing.fence || !tool->attached ? fence_devices : NULL};
+    lapse_tool_interface interface = {.fence = dispatch.fence || !tool->attached ? fence_on_request
+                                                                                 : NULL};
 #ifdef __x86_64__
     /* Some builds of Kokkos's sampler take the table by pointer. That travels in a register and the
      * table itself on the stack, so this call suits both. On AArch64 the two forms are one. */
@@ -69,27 +80,35 @@ void handshake_offer_fence(const struct tool *tool) {
     hook(1, interface);
 }
 
-void handshake_begin(struct tool *tool, int position) {
-    shield_prepare(tool);
-    tool->running = true;
-    shield_was_used = true;
+struct tool handshake_tool(const lapse_callbacks *hooks, unsigned index, bool attached) {
+    struct tool tool = {.hooks = *hooks,
+                        .index = index,
+                        .shielded = !(hooks->flags & LAPSE_TOOL_THREAD_SAFE),
+                        .attached = attached};
+    if (!hooks->push_scope || !hooks->push_scope_with || !hooks->pop_scope) {
+        tool.hooks.push_scope = NULL;
+        tool.hooks.pop_scope = NULL;
+    }
+    return tool;
+}
+
+void handshake_begin(struct tool *tool, int position, uint64_t kokkos_version) {
+    shield_last_tool = tool;
     if (tool->hooks.init_library)
-        tool->hooks.init_library(position, interface_version, 0, NULL);
+        tool->hooks.init_library(position, kokkos_version ? kokkos_version : interface_version, 0,
+                                 NULL);
     lapse_tool_settings settings = {.requires_global_fencing = true};
     if (tool->hooks.request_tool_settings)
         tool->hooks.request_tool_settings(1, &settings);
-    STORE(tool->wants_fences, settings.requires_global_fencing);
-    if (tool->shares_with && tool->wants_fences)
-        STORE(tool->shares_with->wants_fences, true);
-    if (!tool->shares_with)
+    struct tool *receiver = tool->shares_with ? tool->shares_with : tool;
+    STORE(receiver->wants_fences,
+          settings.requires_global_fencing || (receiver != tool && receiver->wants_fences));
+    if (receiver == tool)
         handshake_offer_fence(tool);
-    handshake_pass_arguments(tool);
-    if (!tool->shares_with)
+    /* Kokkos knows no config file, and before 3.7 no variable, which Lapse's tools still obey. */
+    if (!kokkos_version || (arguments && (tool->attached || !getenv("KOKKOS_TOOLS_ARGS"))))
+        handshake_pass_arguments(tool);
+    if (receiver == tool)
         category_tell_all(tool);
-}
-
-void handshake_end(const struct tool *tool) {
-    shield_close_tool(tool);
-    if (tool->hooks.finalize_library)
-        tool->hooks.finalize_library();
+    STORE_RELEASE(tool->running, true);
 }

@@ -1,7 +1,10 @@
 #include "load/library.h"
 
+#include "load/install.h"
 #include "load/process.h"
 #include "support/compiler.h"
+#include "support/origin.h"
+#include "support/tool_list.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -58,4 +61,22 @@ bool library_is_loaded(const char *path) {
         dlclose(handle);
     dlerror();
     return handle != NULL;
+}
+
+char *library_resolve(const char *entry) {
+    return tool_list_resolve(entry, install_tools_directory(), origin()->directory);
+}
+
+bool library_open_list(const char *list) {
+    struct tool_list names;
+    tool_list_split(list, &names);
+    bool may_chain = false;
+    for (size_t i = 0; i < names.entries.count && !may_chain; i++) {
+        char *path = library_resolve(names.entries.items[i]);
+        const struct library *library = path ? library_open(path) : NULL;
+        may_chain = library && library->may_chain;
+        free(path);
+    }
+    tool_list_free(&names);
+    return !may_chain;
 }

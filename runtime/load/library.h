@@ -23,5 +23,10 @@ const struct library *library_find(const char *path);
 const struct library *library_open(const char *path);
 /* Whether anyone has loaded it. Takes the loader's lock. */
 bool library_is_loaded(const char *path);
+/* The path for an entry of a list. The caller frees it. NULL without memory. */
+char *library_resolve(const char *entry);
+/* Opens a list's libraries, silently. Returns false if it stopped after a tool that may chain: what
+ * that one loads can be seen only if nobody has loaded it before. */
+bool library_open_list(const char *list);
 
 #endif

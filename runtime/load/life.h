@@ -1,24 +1,30 @@
-/* What the callback tables and the guest interface need of the tools' life cycle, in host.c. */
+/* Which tools run, from the first call to the end of the process. */
 #ifndef LAPSE_LOAD_LIFE_H
 #define LAPSE_LOAD_LIFE_H
 
-#include "dispatch/audience.h"
-#include "dispatch/lock.h"
+#include "dispatch/tool_set.h"
 
-/* Takes host_lock, for a call that changes the tools. */
-struct hold life_begin_change(void);
-/* Starts the host on behalf of Kokkos, and keeps lapse_finalize waiting until life_leave_as_guest.
+/* Reads the settings, and begins the tools that they name. */
+COLD void life_start(void);
+
+ALWAYS_INLINE void life_ensure_started(void) {
+    if (UNLIKELY(!LOAD_ACQUIRE(dispatch.has_started)))
+        life_start();
+}
+
+/* lapse_init. `list` replaces the tools, and `arguments` theirs; either may be NULL. */
+void life_init(const char *list, const char *arguments);
+void life_finalize(void);
+/* Starts the host on behalf of Kokkos, and keeps life_finalize waiting until Kokkos has left.
  * Returns false if there should be tools and are none. */
-bool life_enter_as_guest(void);
-void life_leave_as_guest(void);
+bool life_kokkos_enters(uint64_t interface_version);
+void life_kokkos_leaves(void);
 
-/* These need host_lock. */
-
-/* Makes `tool`, which may be NULL, the program's own, and ends the one that was. */
-void life_set_own_tool(struct tool *tool);
-/* Call after a tool has been loaded, so that our handlers for exit and fork run before its own. */
-void life_register_handlers(void);
-void life_use_arguments(const char *text);
+void life_pass_arguments(int argc, char **argv);
 void life_print_help(char *program);
+void life_set_fence(void (*fence)(uint32_t device), bool is_kokkos);
+/* Makes a copy of `callbacks`, which may be NULL, the program's own tool, and ends the one that
+ * was. */
+void life_set_callbacks(const lapse_callbacks *callbacks);
 
 #endif

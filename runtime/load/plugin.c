@@ -15,7 +15,7 @@
 static struct plugin {
     void *handle;
     struct tool tool;
-} plugins[LANES];
+} plugins[MAX_TOOLS];
 
 /* One entry of the list. */
 struct candidate {
@@ -26,28 +26,11 @@ struct candidate {
 
 struct loading {
     VECTOR(struct candidate) candidates;
-    struct tool **lanes;
-    bool *listed;
-    bool has_kokkos, left_to_kokkos;
+    const struct choice *choice;
+    struct tool **tools;
+    unsigned listed;
+    bool left_to_kokkos;
 };
-
-static char *resolve(const char *entry) {
-    return tool_list_resolve(entry, install_tools_directory(), origin()->directory);
-}
-
-bool plugin_open_list(const char *list) {
-    struct tool_list names;
-    tool_list_split(list, &names);
-    bool may_chain = false;
-    for (size_t i = 0; i < names.entries.count && !may_chain; i++) {
-        char *path = resolve(names.entries.items[i]);
-        const struct library *library = path ? library_open(path) : NULL;
-        may_chain = library && library->may_chain;
-        free(path);
-    }
-    tool_list_free(&names);
-    return !may_chain;
-}
 
 static bool is_loaded(const char *path) {
     return path && library_is_loaded(path);
@@ -73,7 +56,7 @@ static void report_not_loaded(const char *entry, const char *reason) {
  * finalize, and there is no telling when Kokkos does what. */
 static bool must_leave_to_kokkos(struct loading *loading, size_t position, const char *entry) {
     if (position == 0)
-        loading->left_to_kokkos = loading->has_kokkos;
+        loading->left_to_kokkos = loading->choice->has_kokkos;
     if (loading->left_to_kokkos)
         message("%s is left to Kokkos and gets no lapse_* calls, as it may not survive two hosts. "
                 "List %s/multi_tool.so first to give it the events of both",
@@ -88,25 +71,25 @@ static void begin_watching_for_chain(struct loading *loading, struct tool *tool,
     size_t end = may_chain ? loading->candidates.count : 0;
     for (size_t later = position + 1; later < end; later++)
         candidates[later].was_loaded = is_loaded(candidates[later].path);
-    handshake_begin(tool, (int)position);
+    handshake_begin(tool, (int)position, loading->choice->kokkos_version);
     for (size_t later = position + 1; later < end; later++)
         candidates[later].chained |=
             !candidates[later].was_loaded && is_loaded(candidates[later].path);
 }
 
-/* The lane that has this library, else the first free one, else LANES. */
-static unsigned lane_for(const void *handle) {
-    unsigned lane = CALLBACKS_LANE + 1;
-    while (lane < LANES && plugins[lane].handle && plugins[lane].handle != handle)
-        lane++;
-    return lane;
+/* The index that has this library, else the first free one, else MAX_TOOLS. */
+static unsigned index_for(const void *handle) {
+    unsigned index = CALLBACKS_INDEX + 1;
+    while (index < MAX_TOOLS && plugins[index].handle && plugins[index].handle != handle)
+        index++;
+    return index;
 }
 
 static struct tool *first_with_hooks_of(const struct tool *tool) {
-    for (unsigned lane = CALLBACKS_LANE + 1; lane < tool->lane && !tool->shielded; lane++)
-        if (tool->hooks.push_profile_region && !plugins[lane].tool.shielded &&
-            tool->hooks.push_profile_region == plugins[lane].tool.hooks.push_profile_region)
-            return &plugins[lane].tool;
+    for (unsigned index = CALLBACKS_INDEX + 1; index < tool->index && !tool->shielded; index++)
+        if (tool->hooks.push_profile_region && !plugins[index].tool.shielded &&
+            tool->hooks.push_profile_region == plugins[index].tool.hooks.push_profile_region)
+            return &plugins[index].tool;
     return NULL;
 }
 
@@ -122,13 +105,13 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
         report_not_loaded(entry, library && library->error ? library->error : "out of memory");
         return true;
     }
-    unsigned lane = lane_for(library->handle);
-    if (lane == LANES) {
-        message("the tool %s is not loaded. List at most %d tools", entry, LANES - 1);
+    unsigned index = index_for(library->handle);
+    if (index == MAX_TOOLS) {
+        message("the tool %s is not loaded. List at most %d tools", entry, MAX_TOOLS - 1);
         return true;
     }
-    if (plugins[lane].handle) {
-        loading->listed[lane] = true;
+    if (plugins[index].handle) {
+        loading->listed |= 1U << index;
         return true;
     }
     lapse_callbacks hooks = library->hooks;
@@ -139,7 +122,9 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
                 entry);
         return true;
     }
-    if (!attach && must_leave_to_kokkos(loading, position, entry))
+    /* Others may need MPI, or a GPU, which are gone by then. */
+    if (!attach && (loading->choice->starter == STARTED_BY_EXIT ||
+                    must_leave_to_kokkos(loading, position, entry)))
         return true;
     if (!host.start_directory)
         host.start_directory = origin()->directory;
@@ -149,27 +134,24 @@ static bool load(struct loading *loading, size_t position, const char *entry) {
         attach(&host, &hooks);
     if (!hooks.size)
         return false;
-    plugins[lane] = (struct plugin){library->handle,
-                                    {.hooks = hooks,
-                                     .lane = lane,
-                                     .shielded = !(hooks.flags & LAPSE_TOOL_THREAD_SAFE),
-                                     .attached = attach != NULL}};
-    plugins[lane].tool.shares_with = first_with_hooks_of(&plugins[lane].tool);
-    loading->lanes[lane] = &plugins[lane].tool;
-    loading->listed[lane] = true;
-    begin_watching_for_chain(loading, &plugins[lane].tool, position, library->may_chain);
+    plugins[index] =
+        (struct plugin){library->handle, handshake_tool(&hooks, index, attach != NULL)};
+    plugins[index].tool.shares_with = first_with_hooks_of(&plugins[index].tool);
+    STORE_RELEASE(loading->tools[index], &plugins[index].tool);
+    loading->listed |= 1U << index;
+    begin_watching_for_chain(loading, &plugins[index].tool, position, library->may_chain);
     return true;
 }
 
-bool plugin_load_list(const char *list, bool has_kokkos, struct tool *lanes[LANES],
-                      bool listed[LANES]) {
-    struct loading loading = {.lanes = lanes, .listed = listed, .has_kokkos = has_kokkos};
+bool plugin_load_list(const char *list, const struct choice *choice, struct tool *tools[MAX_TOOLS],
+                      unsigned *listed) {
+    struct loading loading = {.choice = choice, .tools = tools};
     struct tool_list names;
     if (!tool_list_split(list, &names) || !VECTOR_EXTEND(loading.candidates, names.entries.count))
         message("out of memory: tools in \"%s\" are not loaded. Raise the memory limit",
                 list ? list : "");
     for (size_t i = 0; i < loading.candidates.count; i++)
-        loading.candidates.items[i].path = resolve(names.entries.items[i]);
+        loading.candidates.items[i].path = library_resolve(names.entries.items[i]);
     bool names_a_tool = false;
     for (size_t i = 0; i < loading.candidates.count; i++)
         if (!loading.candidates.items[i].chained)
@@ -178,5 +160,6 @@ bool plugin_load_list(const char *list, bool has_kokkos, struct tool *lanes[LANE
         free(candidate->path);
     VECTOR_FREE(loading.candidates);
     tool_list_free(&names);
+    *listed |= loading.listed;
     return names_a_tool;
 }

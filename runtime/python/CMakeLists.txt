@@ -1,5 +1,5 @@
 # lib/python/lapse. One build serves every Python from 3.10 on.
-add_library(lapse_python MODULE native.c)
+add_library(lapse_python MODULE native.c scope.c)
 lapse_configure(lapse_python)
 target_compile_definitions(lapse_python PRIVATE Py_LIMITED_API=0x030A0000)
 target_link_libraries(lapse_python PRIVATE Python3::Module lapse::lapse)

@@ -1,29 +1,8 @@
 /* lapse._native: liblapse's calls for Python, on the stable ABI. Arguments are checked alike
  * whether or not a tool listens, so profiling never changes what a program does. */
-#include <Python.h>
+#include "native.h"
 
-#include <lapse/lapse.h>
-#include <stdbool.h>
-
-/* Not Py_RETURN_NONE: from 3.12 on it adds no reference, which older interpreters need. */
-static PyObject *none(void) {
-    return Py_NewRef(Py_None);
-}
-
-/* A str as UTF-8. */
-struct text {
-    const char *utf8;
-    PyObject *owner;
-};
-
-static void release_text(struct text *text) {
-    Py_XDECREF(text->owner);
-}
-
-#define TEXT(variable) struct text variable __attribute__((cleanup(release_text))) = {NULL, NULL}
-
-/* An "O&" converter. Lone surrogates, as in a file name that is not UTF-8, become escapes. */
-static int to_text(PyObject *object, void *result) {
+int to_text(PyObject *object, void *result) {
     struct text *text = result;
     text->utf8 = PyUnicode_AsUTF8AndSize(object, NULL);
     if (text->utf8)
@@ -220,14 +199,9 @@ static void section_free(PyObject *self) {
     lapse_section *handle = ((struct section *)self)->handle;
     if (handle)
         lapse_section_destroy(handle);
-    PyTypeObject *type = Py_TYPE(self);
-    ((freefunc)PyType_GetSlot(type, Py_tp_free))(self);
-    Py_DECREF(type);
+    free_object(self);
 }
 
-/* The first line of a docstring gives `inspect` the signature. */
-#define METHOD(name, function, flags, parameters, help)                                            \
-    { name, (PyCFunction)(void (*)(void))(function), flags, name "(" parameters ")\n--\n\n" help }
 #define WITH_KEYWORDS (METH_VARARGS | METH_KEYWORDS)
 
 static PyMethodDef section_methods[] = {
@@ -266,7 +240,7 @@ static PyMethodDef functions[] = {
     METHOD("thread_name", thread_name, METH_VARARGS, "name, /", "Names this thread in results."),
     METHOD("category", category, METH_VARARGS, "name, argb, /",
            "The number of a named category with this colour."),
-    METHOD("query", query, METH_VARARGS, "name, /", "A section's figures as a tuple, or None."),
+    METHOD("query", query, METH_VARARGS, "name, /", "A name's figures as a tuple, or None."),
     METHOD("pause", control_pause, METH_NOARGS, "", "Drops new begins, with their ends. Nests."),
     METHOD("resume", control_resume, METH_NOARGS, "", "Undoes one pause."),
     METHOD("report", control_report, METH_NOARGS, "", "Prints the results so far."),
@@ -274,16 +248,20 @@ static PyMethodDef functions[] = {
     METHOD("finalize", control_finalize, METH_NOARGS, "", "Writes the results now, not at exit."),
     {0}};
 
-static int add_section_type(PyObject *module) {
-    PyObject *type = PyType_FromSpec(&section_type);
-    int status = PyModule_AddObjectRef(module, "Section", type);
-    Py_XDECREF(type);
+static int add_types(PyObject *module) {
+    PyType_Spec *const specs[] = {&section_type, &region_type, &lap_type};
+    int status = 0;
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(specs) && !status; i++) {
+        PyObject *type = PyType_FromSpec(specs[i]);
+        status = type ? PyModule_AddType(module, (PyTypeObject *)type) : -1;
+        Py_XDECREF(type);
+    }
     return status;
 }
 
 PyMODINIT_FUNC PyInit__native(void); /* NOLINT(bugprone-reserved-identifier): Python's rule */
 PyMODINIT_FUNC PyInit__native(void) {
-    static PyModuleDef_Slot slots[] = {{Py_mod_exec, add_section_type}, {0}};
+    static PyModuleDef_Slot slots[] = {{Py_mod_exec, add_types}, {0}};
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "lapse._native",
                                  .m_methods = functions, .m_slots = slots};
     return PyModuleDef_Init(&module);

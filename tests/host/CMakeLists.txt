@@ -16,13 +16,26 @@ lapse_add_test_module(static_tool static_tool.cpp)
 lapse_add_test_module(hookless_tool broken_tool.c)
 lapse_add_test_module(unresolved_tool broken_tool.c)
 target_compile_definitions(unresolved_tool PRIVATE UNRESOLVED)
+lapse_add_test_module(twin_tool twin_tool.c)
+add_dependencies(twin_tool echo_safe)
+target_link_options(twin_tool PRIVATE LINKER:--no-as-needed $<TARGET_FILE:echo_safe>)
+lapse_add_test_program(host_late_load late_load.c)
+target_link_libraries(host_late_load PRIVATE ${CMAKE_DL_LIBS})
+lapse_add_test_program(host_loader_race loader_race.c)
+target_link_libraries(host_loader_race PRIVATE lapse Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(host_loader_race PROPERTIES ENABLE_EXPORTS ON)
+foreach(part TOOL LIBRARY)
+  lapse_add_test_module(loader_race_${part} loader_race.c)
+  target_compile_definitions(loader_race_${part} PRIVATE ${part})
+  add_dependencies(host_loader_race loader_race_${part})
+endforeach()
 
 lapse_add_tests(host
   callbacks_test.cpp compile_test.cpp events_test.cpp exports_test.cpp handshake_test.cpp
-  hazards_test.cpp loading_test.cpp multi_test.cpp pause_test.cpp)
+  hazards_test.cpp loading_test.cpp multi_test.cpp pause_test.cpp scope_test.cpp)
 target_link_libraries(host_tests PRIVATE test_toolchain)
 target_compile_definitions(host_tests PRIVATE NM="${CMAKE_NM}")
 target_include_directories(host_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(host_tests host_programs host_scopes host_unload host_statics host_opener
                  host_constructor chain_tool static_tool hookless_tool unresolved_tool
-                 multi_tool timer_tool trace_tool)
+                 twin_tool host_late_load host_loader_race multi_tool timer_tool trace_tool)

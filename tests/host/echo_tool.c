@@ -1,6 +1,6 @@
 /* A tool that prints each call that it gets, as "NAME: hook arguments".
  * ECHO_FENCES=0 declines fences; ECHO_EXIT_AT names a mark at which it calls exit; ECHO_INNERMOST
- * sets that flag. */
+ * sets that flag. With ECHO_SCOPES it has the hooks for scopes, shielded if that is "shielded". */
 #include <errno.h>
 #include <inttypes.h>
 #include <lapse/tool.h>
@@ -158,6 +158,36 @@ static void push_lap(int64_t iteration) {
     SAY("lap %" PRId64, iteration);
 }
 
+static struct {
+    uintptr_t id;
+    char name[32];
+} scopes[64];
+
+static void push_scope_with(const char *name, const lapse_attributes *attributes,
+                            const int64_t *lap, uintptr_t scope) {
+    size_t at = 0;
+    while (scopes[at].id)
+        at++;
+    scopes[at].id = scope;
+    snprintf(scopes[at].name, sizeof scopes[at].name, "%s", name);
+    if (lap)
+        SAY("scope %s %" PRId64, name, *lap);
+    else
+        say_with("scope", name, attributes);
+}
+
+static void push_scope(const char *name, uintptr_t scope) {
+    push_scope_with(name, NULL, NULL, scope);
+}
+
+static void pop_scope(uintptr_t scope) {
+    size_t at = 0;
+    while (scopes[at].id != scope)
+        at++;
+    scopes[at].id = 0;
+    SAY("leave %s", scopes[at].name);
+}
+
 static void define_category(uint32_t category, const char *name, uint32_t argb) {
     SAY("category %u %s %x", category, name, argb);
 }
@@ -192,6 +222,13 @@ void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
     callbacks->flags = LAPSE_TOOL_THREAD_SAFE | LAPSE_TOOL_FINALIZE_LAST;
     if (getenv("ECHO_INNERMOST"))
         callbacks->flags |= LAPSE_TOOL_INNERMOST;
+    const char *has_scopes = getenv("ECHO_SCOPES");
+    if (has_scopes) {
+        callbacks->flags = strcmp(has_scopes, "shielded") == 0 ? 0 : callbacks->flags;
+        callbacks->push_scope = push_scope;
+        callbacks->push_scope_with = push_scope_with;
+        callbacks->pop_scope = pop_scope;
+    }
     callbacks->create_section_with = create_with;
     callbacks->create_range = create_range;
     callbacks->push_region_with = push_with;

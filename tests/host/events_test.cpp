@@ -113,7 +113,7 @@ TEST(HostShield, OnlyThreadSafeToolsGetSurplusEnds) {
     Outcome outcome = play("push:A pop pop end_copy push:B pop", echo("a") + ";" + echo("safe"));
     EXPECT_EQ(heard(outcome, "a"), "push A; pop; push B; pop");
     EXPECT_EQ(heard(outcome, "safe"), "push A; pop; pop; end_copy; push B; pop");
-    expect_one_message(outcome, "with none open");
+    expect_one_message(outcome, "with none open, after \"A\"");
 }
 
 TEST(HostShield, OnlyThreadSafeToolsGetEmptyKernelNames) {

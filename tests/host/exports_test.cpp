@@ -35,8 +35,10 @@ TEST(HostExports, TheLibraryHasTheseAndNoOthers) {
     for (const std::string &name : split(
              "allocated allocated_n category category_n copy_begin copy_begin_n copy_end counter "
              "counter_n deallocated deallocated_n fence_begin fence_begin_n fence_end finalize "
-             "guest_dual_view_modify guest_dual_view_sync guest_enter guest_leave guest_print_help "
-             "guest_section guest_section_id guest_set_arguments init kernel_begin kernel_begin_n "
+             "kokkos_dual_view_modify kokkos_dual_view_sync kokkos_enter kokkos_leave "
+             "kokkos_print_help "
+             "kokkos_section kokkos_set_fence kokkos_parse_args scope_pop scope_push "
+             "scope_push_lap scope_push_n scope_push_with init kernel_begin kernel_begin_n "
              "kernel_end lap_push listening listening_address mark mark_n mark_with metadata "
              "metadata_n pause query "
              "query_n range_begin range_begin_n range_begin_with range_end region_depth region_pop "
@@ -63,6 +65,11 @@ TEST(HostExports, EachToolHasItsHooksAndNothingElse) {
     for (const auto &entry : std::filesystem::directory_iterator(BUILD_DIR "/lib/lapse")) {
         if (!Value(entry.path().string(), EndsWith("_tool.so")))
             continue;
+        if (entry.path().filename() == "nvtx_in_tool.so") {
+            EXPECT_EQ(exports_of(entry.path()),
+                      (Names{"InitializeInjectionNvtx2", "lapse_tool_attach"}));
+            continue;
+        }
         auto found = left_out.find(entry.path().filename());
         EXPECT_THAT(exports_of(entry.path()),
                     ContainerEq(every_hook_but(found == left_out.end() ? Names{} : found->second)))

@@ -7,6 +7,12 @@ TEST(HostHandshake, ItFollowsKokkosOrderAndHappensOnce) {
     EXPECT_EQ(outcome.err, "");
 }
 
+TEST(HostHandshake, OnlyTheLastOfSeveralInitsIsEndedByItsFinalize) {
+    EXPECT_THAT(said(play("init init finalize mark:kept finalize mark:late", echo("a")), "a"),
+                EndsWith("mark kept; finalize"));
+    expect_one_message(play("init finalize init", echo("a")), "after the last lapse_finalize");
+}
+
 TEST(HostHandshake, ArgumentsAreSplitAtBlanksAfterTheProgramsName) {
     EXPECT_THAT(said(play("mark:m", echo("a"), {{"KOKKOS_TOOLS_ARGS", " x  --y=1\tz "}}), "a"),
                 HasSubstr("args host_script [x] [--y=1] [z];"));

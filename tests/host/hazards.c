@@ -4,11 +4,13 @@
 #include <lapse/lapse.h>
 #include <lapse/tool.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -83,6 +85,12 @@ static void one_round(void) {
 static void *fixed_rounds(void *unused) {
     for (int i = 0; i < ROUNDS; i++)
         one_round();
+    return unused;
+}
+
+static void *two_rounds(void *unused) {
+    one_round();
+    one_round();
     return unused;
 }
 
@@ -213,6 +221,79 @@ static void signals(void) {
     signal(SIGALRM, SIG_IGN);
 }
 
+static sigjmp_buf time_limit;
+
+static void jump_out(int number) {
+    siglongjmp(time_limit, number);
+}
+
+/* After each jump, which may leave any call, only another thread calls Lapse. */
+static void jumps(void) {
+    signal(SIGALRM, jump_out);
+    one_round();
+    for (volatile int jump = 0; jump < 100; jump++) {
+        if (!sigsetjmp(time_limit, true)) {
+            ualarm(100, 0);
+            for (;;) {
+                lapse_region_push("search");
+                lapse_section_start(shared);
+                lapse_kernel_end(lapse_kernel_begin(LAPSE_PARALLEL_FOR, "kernel", 0));
+                lapse_section_stop(shared);
+                lapse_region_pop();
+            }
+        }
+        inside = 0;
+        pthread_create(workers, NULL, two_rounds, NULL);
+        pthread_join(workers[0], NULL);
+    }
+    one_round();
+}
+
+/* The child gets no fork handler, and may find the lock taken by a thread that it lacks. */
+static void raw_forks(void) {
+    start_workers(rounds_until_stopped);
+    for (int i = 0; i < 10; i++) {
+        pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+        if (child == 0)
+            exit(0);
+        wait_for(child);
+    }
+    join_workers();
+}
+
+static void allocate_and_finalize(void) {
+    void *volatile block = malloc(5000);
+    free(block);
+}
+
+static void leave(int number) {
+    exit(number != SIGALRM); /* NOLINT(bugprone-signal-handler): as batch jobs do */
+}
+
+static void *idle(void *unused) {
+    return unused;
+}
+
+static void exit_in_malloc(void) {
+    counters.finalize_library = allocate_and_finalize;
+    lapse_set_callbacks(&counters);
+    /* With a second thread, malloc takes its lock. */
+    pthread_create(workers, NULL, idle, NULL);
+    pthread_join(workers[0], NULL);
+    signal(SIGALRM, leave);
+    ualarm(1000, 0);
+    static void *volatile blocks[64];
+    for (unsigned i = 0;; i++) {
+        free(blocks[i % 64]);
+        blocks[i % 64] = malloc(2000 + i % 5000);
+    }
+}
+
+static void exit_in_wait(void) {
+    signal(SIGALRM, leave);
+    raise(SIGALRM);
+}
+
 static long resident_kib(void) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -283,6 +364,10 @@ int main(int argc, char **argv) {
     RUN(forks);
     RUN(idle_child);
     RUN(signals);
+    RUN(jumps);
+    RUN(raw_forks);
+    RUN(exit_in_malloc);
+    RUN(exit_in_wait);
     RUN(churn);
     RUN(no_memory);
     return 1;

@@ -52,6 +52,24 @@ TEST(HostHazards, SignalHandlersMayCall) {
     expect_balance("signals");
 }
 
+TEST(HostHazards, AfterAJumpOutOfAnyCallEveryThreadGoesOn) {
+    SKIP_IF_SANITIZED("a sanitizer's own code does not survive such jumps");
+    EXPECT_EQ(Json::parse(hazard("jumps").out)["destroys"], 1 + 100 * 2 + 1);
+}
+
+TEST(HostHazards, AChildOfCloneNeitherHangsNorRepeatsItsParentsResults) {
+    if (SANITIZED || EMULATED)
+        GTEST_SKIP() << "a sanitizer or emulator does not follow a bare clone";
+    EXPECT_EQ(occurrences(hazard("raw_forks").out, "pushes"), 1);
+}
+
+TEST(HostHazards, ExitFromASignalHandlerFinalizesUnlessMallocWasInterrupted) {
+    SKIP_IF_SANITIZED("a sanitizer has its own malloc, and reports exit in a handler");
+    EXPECT_EQ(occurrences(hazard("exit_in_wait").out, "pushes"), 1);
+    for (int i = 0; i < 20; i++)
+        hazard("exit_in_malloc");
+}
+
 TEST(HostHazards, CallbacksMayChangeWhileThreadsRecord) {
     EXPECT_GT(counts_of(hazard("switches"))["pushes"], 0);
 }

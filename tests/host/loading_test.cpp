@@ -154,13 +154,51 @@ TEST(HostLoading, AConstructorMayCallWhileAnotherThreadWaitsToOpenTheTools) {
     EXPECT_EQ(said(outcome, "b"), "");
 }
 
-TEST(HostLoading, AProgramThatMakesNoCallSaysAndLeavesNothing) {
-    Sandbox box;
-    Outcome outcome = box.run(script("say:only"),
-                              {{"KOKKOS_TOOLS_LIBS", "timer;trace;no_such_tool;" + echo("safe")},
-                               {"LAPSE_SPOOL", "bad"}});
-    EXPECT_EQ(outcome.out + outcome.err, "program: only\n");
-    EXPECT_TRUE(fs::is_empty(box.directory));
+TEST(HostLoading, AProgramThatMakesNoCallStillRunsTheToolsThatAttach) {
+    Outcome outcome = play("say:only", echo("a") + ";" + echo("safe"));
+    EXPECT_EQ(said(outcome, "a"), "[only]");
+    EXPECT_EQ(said(outcome, "safe", {"attach", "settings", "interface", "args"}),
+              "[only]; init 1 20211015 0 -; finalize");
+    EXPECT_EQ(outcome.err, "");
+}
+
+TEST(HostLoading, AToolMayUseTheLoaderWhileAConstructorCallsLapse) {
+    SKIP_IF_EMULATED("the kernel shows the emulator's system calls");
+    for (const char *hook : {"init", "push", "finalize"}) {
+        Outcome outcome = Sandbox().run(
+            {test_program("host_loader_race"), test_program("loader_race_LIBRARY.so")},
+            {{"KOKKOS_TOOLS_LIBS", echo("safe") + ";" + test_program("loader_race_TOOL.so")},
+             {"LOADER_HOOK", hook}});
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(occurrences(outcome.out, "safe: push constructor"), *hook != 'f') << hook;
+        EXPECT_EQ(occurrences(outcome.out, "safe: push"), occurrences(outcome.out, "safe: pop"));
+    }
+}
+
+TEST(HostLoading, ToolsThatShareTheirHooksGetEachEventOnceAndOutliveEachOther) {
+    const std::string twin = test_program("twin_tool.so");
+    Outcome outcome = play("create:s category:c start:s report init --kokkos-tools-libs=" + twin +
+                               " stop:s push:r pop",
+                           echo("safe") + ";" + twin);
+    EXPECT_EQ(said(outcome, "safe", {"attach", "settings"}),
+              "init 0 20211015 0 -; interface 1 -; args host_script; init 1 20211015 0 -; args "
+              "host_script; create s; "
+              "category 1 c ff112233; [category 1]; start 301; report; finalize; [init 0, 3 left]; "
+              "stop 301; push r; pop");
+    EXPECT_THAT(outcome.out, EndsWith("twin: finalize\n"));
+}
+
+TEST(HostLoading, NothingIsWrittenToAStandardErrorThatWasClosed) {
+    SKIP_IF_EMULATED("the shell cannot start the program");
+    for (const char *way : {"fopen", "cloexec", "later"}) {
+        Sandbox box;
+        Outcome outcome =
+            box.run({"sh", "-c", "exec \"$@\" 2>&-", "sh", test_program("host_late_load"),
+                     BUILD_DIR "/lib/liblapse.so", way},
+                    {{"KOKKOS_TOOLS_LIBS", "no_such_tool"}});
+        EXPECT_EQ(outcome.status, 0);
+        EXPECT_EQ(read_file(box.directory / "data"), "descriptor 2") << way;
+    }
 }
 
 TEST(HostLoading, CommonSlipsInTheListGetTheirCure) {

@@ -15,8 +15,9 @@ Outcome under_multi(const std::string &tools, Environment environment = {}, Word
 TEST(MultiTool, EveryHookReachesEachToolOnce) {
     Outcome outcome = under_multi(echo("a") + ";" + echo("safe"), {{"ECHO_FENCES", "0"}});
     EXPECT_EQ(said(outcome, "a"),
-              "init 1 20211015 0 -; settings 1 1; interface 1 fence; args host_every_hook; "
-              "[fencing 0]; metadata key=value; mark mark; push region; for for 0 0; "
+              "init 1 20240906 0 -; settings 1 1; interface 1 fence; [fencing 0]; "
+              "args multi_tool.so; args multi_tool.so; metadata key=value; mark mark; push region; "
+              "for for 0 0; "
               "end_for 1000000000000001; reduce reduce 0 0; end_reduce 1000000000000002; "
               "scan scan 0 0; end_scan 1000000000000003; fence fence 0 0; "
               "end_fence 1000000000000004; pop; allocate " +
@@ -30,15 +31,19 @@ TEST(MultiTool, EveryHookReachesEachToolOnce) {
     expect_one_message(outcome, "destroyed");
 }
 
-TEST(MultiTool, KokkosFencesOnlyForToolsThatWantIt) {
-    Outcome outcome = under_multi(echo("a"));
-    EXPECT_THAT(heard(outcome, "a"), HasSubstr("[fence 0]; for for 0 0; [fence 0]; end_for"));
-    EXPECT_THAT(outcome.out, Not(HasSubstr("Tool Requested Fence")));
+TEST(MultiTool, AToolForKokkosSeesTheFencesThatAreMadeForIt) {
+    Outcome outcome = under_multi(echo("a") + ";" + echo("safe"));
+    EXPECT_THAT(
+        heard(outcome, "a"),
+        HasSubstr("mark mark; [fence 0]; fence Kokkos::Tools::invoke_kokkosp_callback: Kokkos "
+                  "Profile Tool Fence 0 0; end_fence 1000000000000001; push region"));
+    EXPECT_THAT(heard(outcome, "safe"), HasSubstr("[fence 0]; for for 0 0; [fence 0]; end_for"));
 }
 
-TEST(MultiTool, ArgumentsArriveOnce) {
-    EXPECT_EQ(
-        occurrences(under_multi(echo("a"), {}, {"x", "y"}).out, "args host_every_hook [x] [y]"), 1);
+TEST(MultiTool, ArgumentsArriveAsKokkosSendsThem) {
+    Outcome outcome = under_multi(echo("a"), {{"KOKKOS_TOOLS_ARGS", "z"}}, {"x", "y"});
+    EXPECT_EQ(occurrences(outcome.out, "a: args multi_tool.so [x] [y]\n"), 2);
+    EXPECT_EQ(occurrences(outcome.out, "a: args"), 2);
 }
 
 TEST(MultiTool, WithNothingAfterItItSaysSo) {

@@ -18,6 +18,7 @@ static struct variable {
     const char *name;
     lapse_section *section;
     uint64_t token;
+    lapse_scope scope;
 } variables[256];
 
 static struct variable *variable(const char *name) {
@@ -50,6 +51,11 @@ static bool call_span(const char *verb, const char *text, const lapse_attributes
         lapse_lap_push(strtol(named->name, NULL, 10));
     else if (IS("pop"))
         lapse_region_pop();
+    else if (IS("scope"))
+        with ? lapse_scope_push_with(&named->scope, text, with)
+             : lapse_scope_push(&named->scope, text);
+    else if (IS("leave"))
+        lapse_scope_pop(&named->scope);
     else if (IS("range"))
         named->token = with ? lapse_range_begin_with(text, with) : lapse_range_begin(text);
     else if (IS("end_range"))

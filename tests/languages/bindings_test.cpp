@@ -147,6 +147,14 @@ TEST_F(Python, InterleavedCoroutinesKeepTheirOwnRegions) {
               "push [items];pop;push [items];mark [item];pop;mark [got item];push [items];pop;");
 }
 
+TEST_F(Python, EachWithBlockEndsItsOwnScopeThoughTasksInterleave) {
+    EXPECT_EQ(
+        output_of(python_case("tasks"),
+                  {{"KOKKOS_TOOLS_LIBS", test_program("call_log.so")}, {"LOG_SCOPES", "1"}}),
+        "scope [short];scope [shared];scope [long];scope [shared];leave 2;leave 1;leave 4;leave 3;"
+        "scope [shared];scope [shared];leave 6;leave 5;");
+}
+
 TEST_F(Python, SharesTheRuntimeWithC) {
     EXPECT_EQ(calls_of(python_case("with_c_code")), "push [python];push [c];pop;pop;");
 }

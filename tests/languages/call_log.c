@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,6 +26,27 @@ static void create(const char *name, const lapse_attributes *attributes, uint32_
 
 static void push(const char *name, const lapse_attributes *attributes) {
     say_event("push", name, attributes);
+}
+
+static uintptr_t scopes[64];
+static size_t scope_count;
+
+static void push_scope_with(const char *name, const lapse_attributes *attributes,
+                            const int64_t *lap, uintptr_t scope) {
+    (void)lap;
+    scopes[scope_count++] = scope;
+    say_event("scope", name, attributes);
+}
+
+static void push_scope(const char *name, uintptr_t scope) {
+    push_scope_with(name, NULL, NULL, scope);
+}
+
+static void pop_scope(uintptr_t scope) {
+    size_t number = scope_count;
+    while (scopes[number - 1] != scope)
+        number--;
+    SAY("leave %zu\n", number);
 }
 
 static void mark(const char *name, const lapse_attributes *attributes) {
@@ -87,6 +109,11 @@ void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
     callbacks->flags = LAPSE_TOOL_THREAD_SAFE;
     callbacks->create_section_with = create;
     callbacks->push_region_with = push;
+    if (getenv("LOG_SCOPES")) {
+        callbacks->push_scope = push_scope;
+        callbacks->push_scope_with = push_scope_with;
+        callbacks->pop_scope = pop_scope;
+    }
     callbacks->mark_with = mark;
     callbacks->push_lap = lap;
     callbacks->define_category = category;

@@ -170,6 +170,23 @@ def coroutines() -> None:
     asyncio.run(main())
 
 
+def tasks() -> None:
+    shared = lapse.range("shared")
+
+    async def work(own: str, turns: int) -> None:
+        with lapse.range(own), shared:
+            for _ in range(turns):
+                await asyncio.sleep(0)
+
+    async def main() -> None:
+        await asyncio.gather(work("short", 1), work("long", 2))
+
+    asyncio.run(main())
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(shared)
+        stack.enter_context(shared)
+
+
 def with_c_code() -> None:
     library: Any = ctypes.CDLL(sys.argv[2])
     with lapse.range("python"):

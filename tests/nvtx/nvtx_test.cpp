@@ -44,6 +44,18 @@ TEST(Nvtx, AKernelHasTheNameThatReportsShow) {
               "push " + type + "; push flow::Move; pop; pop");
 }
 
+TEST(Nvtx, AnEndOnAnotherThreadClosesItsOwnSpanAndLaterOnesMayMove) {
+    EXPECT_EQ(calls("push:r for:k on:1 push:w end_kernel:k on:0 push:later pop for:j on:1 "
+                    "end_kernel:j pop on:0 pop"),
+              "push r; push k; push w; pop; push later; pop; start j; end 1; pop on a worker; pop");
+}
+
+TEST(Nvtx, ScopesThatEndOutOfOrderKeepTheirOwnEnds) {
+    EXPECT_EQ(calls("scope:a scope:b push:c leave:a pop scope:d leave:b say:end"),
+              "push a; push b; push c; pop; pop; pop; start b; push c; pop; start d; end 1; [end]; "
+              "end 2");
+}
+
 TEST(Nvtx, EachNameIsRegisteredOnce) {
     Outcome outcome = play("push:n pop on:1 push:n pop mark:n create:n start:n stop:n destroy:n "
                            "create:n mark:other",
@@ -76,6 +88,7 @@ TEST(Nvtx, SurplusEndsAreReportedAndNotPassedOn) {
     Outcome pops = play("push:r pop pop pop push:s pop", "nvtx;" + echo("a"), recorded());
     EXPECT_EQ(calls_in(pops), "push r; pop; push s; pop");
     expect_one_message(pops, "with none open");
+    expect_one_message(play("push:r pop pop", "nvtx", recorded()), "after \"r\"");
     Outcome stops = play("create:s stop:s start:s stop:s stop:s", "nvtx", recorded());
     EXPECT_EQ(calls_in(stops), "start s; end 1");
     expect_one_message(stops, "\"s\" was stopped with no start");

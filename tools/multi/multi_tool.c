@@ -1,10 +1,7 @@
 /* Kokkos loads one tool. This one hands every event to liblapse, which loads all the others. */
-#include "api/guest.h"
+#include "api/kokkos_bridge.h"
 
 #include <lapse/tool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* liblapse reads the same list, and finds this library in it. */
 void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
@@ -13,14 +10,12 @@ void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
 }
 
 LAPSE_HOOK(init_library)(int position, uint64_t version, uint32_t device_count, void *devices) {
-    (void)position, (void)version, (void)device_count, (void)devices;
-    lapse_guest_enter();
+    (void)position, (void)device_count, (void)devices;
+    lapse_kokkos_enter(version);
 }
 
 LAPSE_HOOK(finalize_library)(void) {
-    lapse_guest_leave();
-    /* The fence dies with Kokkos, and the tools may live on. */
-    lapse_set_fence(NULL);
+    lapse_kokkos_leave();
 }
 
 /* liblapse fences for the tools that want it. */
@@ -31,35 +26,15 @@ LAPSE_HOOK(request_tool_settings)(uint32_t count, lapse_tool_settings *settings)
 
 LAPSE_HOOK(provide_tool_programming_interface)(uint32_t count, lapse_tool_interface interface) {
     if (count)
-        lapse_set_fence(interface.fence);
-}
-
-/* Kokkos puts the program's name first, except before the words of KOKKOS_TOOLS_ARGS. */
-static bool is_first_word_of_variable(const char *word) {
-    const char *text = getenv("KOKKOS_TOOLS_ARGS");
-    if (!text)
-        return false;
-    text += strspn(text, " \t");
-    return strcspn(text, " \t") == strlen(word) && strncmp(text, word, strlen(word)) == 0;
+        lapse_kokkos_set_fence(interface.fence);
 }
 
 LAPSE_HOOK(parse_args)(int argc, char **argv) {
-    if (argc < 2 || is_first_word_of_variable(argv[0]))
-        return;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *words = open_memstream(&text, &size);
-    if (!words)
-        return;
-    for (int i = 1; i < argc; i++)
-        fprintf(words, "%s%s", i > 1 ? " " : "", argv[i]);
-    if (fclose(words) == 0)
-        lapse_guest_set_arguments(text);
-    free(text);
+    lapse_kokkos_parse_args(argc, argv);
 }
 
 LAPSE_HOOK(print_help)(char *program) {
-    lapse_guest_print_help(program);
+    lapse_kokkos_print_help(program);
 }
 
 #define KERNEL_HOOKS(hook, kind)                                                                   \
@@ -91,19 +66,19 @@ LAPSE_HOOK(pop_profile_region)(void) {
 }
 
 LAPSE_HOOK(create_profile_section)(const char *name, uint32_t *id) {
-    *id = lapse_guest_section_id(lapse_section_create(name));
+    *id = (uint32_t)(uintptr_t)lapse_section_create(name);
 }
 
 LAPSE_HOOK(start_profile_section)(uint32_t id) {
-    lapse_section_start(lapse_guest_section(id));
+    lapse_section_start(lapse_kokkos_section(id));
 }
 
 LAPSE_HOOK(stop_profile_section)(uint32_t id) {
-    lapse_section_stop(lapse_guest_section(id));
+    lapse_section_stop(lapse_kokkos_section(id));
 }
 
 LAPSE_HOOK(destroy_profile_section)(uint32_t id) {
-    lapse_section_destroy(lapse_guest_section(id));
+    lapse_section_destroy(lapse_kokkos_section(id));
 }
 
 LAPSE_HOOK(profile_event)(const char *name) {
@@ -140,9 +115,9 @@ LAPSE_HOOK(end_deep_copy)(void) {
 }
 
 LAPSE_HOOK(dual_view_sync)(const char *label, const void *data, bool to_device) {
-    lapse_guest_dual_view_sync(label, data, to_device);
+    lapse_kokkos_dual_view_sync(label, data, to_device);
 }
 
 LAPSE_HOOK(dual_view_modify)(const char *label, const void *data, bool on_device) {
-    lapse_guest_dual_view_modify(label, data, on_device);
+    lapse_kokkos_dual_view_modify(label, data, on_device);
 }

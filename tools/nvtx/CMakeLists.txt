@@ -9,6 +9,6 @@ if(NOT NVTX_INCLUDE_DIR)
   return()
 endif()
 
-lapse_add_tool(nvtx_tool labels.c nvtx_tool.c sections.c)
+lapse_add_tool(nvtx_tool labels.c nvtx_tool.c sections.c spans.c)
 target_include_directories(nvtx_tool SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
 target_link_libraries(nvtx_tool PRIVATE lapse_support)

@@ -6,6 +6,7 @@
 #include "support/map.h"
 #include "support/message.h"
 #include "support/options.h"
+#include "support/signal_lock.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ struct label {
     char text[];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct signal_lock lock;
 /* From the hash of a text, or the next free key after it, to its label. */
 static struct map labels;
 /* Labels by hash, read without the lock. */
@@ -26,12 +27,9 @@ static const struct label *recent[4096];
 static uint32_t colours[1 << 16];
 static nvtxDomainHandle_t domain;
 
-void labels_lock(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void labels_unlock(void) {
-    pthread_mutex_unlock(&lock);
+void labels_forked(void) {
+    if (signal_lock_break(&lock))
+        labels = (struct map){0};
 }
 
 static void create_domain(void) {
@@ -74,9 +72,9 @@ static const struct label *intern(const char *text, bool is_kernel) {
     const struct label *label = LOAD_ACQUIRE(recent[key % COUNT_OF(recent)]);
     if (label && is_label_of(label, text, is_kernel))
         return label;
-    labels_lock();
+    signal_lock_take(&lock);
     label = find_or_add(text, is_kernel, key);
-    labels_unlock();
+    signal_lock_release(&lock);
     if (label)
         STORE_RELEASE(recent[key % COUNT_OF(recent)], label);
     else

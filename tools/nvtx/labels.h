@@ -15,8 +15,6 @@ nvtxEventAttributes_t label_for(const char *name, const lapse_attributes *attrib
 nvtxEventAttributes_t label_for_kernel(const char *name);
 void label_define_category(uint32_t category, const char *name, uint32_t argb);
 
-/* Held over a fork. */
-void labels_lock(void);
-void labels_unlock(void);
+void labels_forked(void);
 
 #endif

@@ -1,10 +1,13 @@
 /* Shows a program's annotations to Nsight Systems, Nsight Compute and any other NVTX profiler. */
 #include "labels.h"
 #include "sections.h"
+#include "spans.h"
 #include "support/annotations.h"
+#include "support/arena.h"
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
+#include "support/pairing.h"
 #include "support/tool_list.h"
 
 #include <errno.h>
@@ -19,93 +22,110 @@ static const lapse_host *host;
 static unsigned hosts;
 /* A profiler is attached, and the last finalize has not come. */
 static bool active;
-static pthread_key_t thread_key;
-static bool has_thread_key;
+static struct thread first_thread, *idle = &first_thread;
+static uint64_t kernels;
 
-static _Thread_local struct thread {
-    size_t depth;
-    size_t inherited; /* pushes made before a fork, whose pops mean nothing here */
-    bool inside;      /* a signal handler's calls are dropped meanwhile */
-    bool watched;
-} self;
-
-/* Runs `statement` so that the program cannot tell, whatever the profiler does. */
-#define UNNOTICED(statement)                                                                       \
+/* Runs `statement` inside the record `thread`, so that the program cannot tell, whatever the
+ * profiler does. A signal handler's calls are dropped meanwhile. */
+#define IF_ACTIVE(statement)                                                                       \
     do {                                                                                           \
-        if (self.inside)                                                                           \
+        struct thread *thread = LOAD_ACQUIRE(active) ? enter() : NULL;                             \
+        if (!thread)                                                                               \
             break;                                                                                 \
         int saved_errno = errno, cancel_state;                                                     \
-        self.inside = true;                                                                        \
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);                             \
         statement;                                                                                 \
         pthread_setcancelstate(cancel_state, NULL);                                                \
-        self.inside = false;                                                                       \
+        thread_leave(&thread->head);                                                               \
         errno = saved_errno;                                                                       \
     } while (0)
 
-#define IF_ACTIVE(statement)                                                                       \
-    do {                                                                                           \
-        if (LOAD_ACQUIRE(active))                                                                  \
-            UNNOTICED(statement);                                                                  \
-    } while (0)
-
-static void pop_all(void *unused) {
-    (void)unused;
-    for (; self.depth; self.depth--)
-        nvtxDomainRangePop(label_domain());
-    self.watched = false;
+static struct thread *enter(void) {
+    struct thread_head *head = thread_enter_quickly(&first_thread.head);
+    return (struct thread *)(head ? head : thread_enter_slowly(true));
 }
 
-static void push_label(nvtxEventAttributes_t label) {
-    if (!self.watched && has_thread_key)
-        self.watched = pthread_setspecific(thread_key, &self) == 0;
-    self.depth++;
-    nvtxDomainRangePushEx(label_domain(), &label);
+static struct thread_head *create_thread(void) {
+    struct thread *thread = idle ? idle : arena_allocate(sizeof *thread);
+    idle = thread ? thread->next_idle : NULL;
+    return (struct thread_head *)thread;
 }
 
-static void push(const char *name, const lapse_attributes *attributes) {
-    IF_ACTIVE(push_label(label_for(name, attributes, NULL)));
+static void end_thread(struct thread_head *head) {
+    struct thread *thread = (struct thread *)head;
+    if (LOAD(active))
+        spans_pop_all(thread);
+    pairing_hand_over(head);
+    thread->inherited = 0;
+    thread->outermost = NULL;
+    thread->next_idle = idle;
+    idle = thread;
 }
 
-static void pop_if_open(void) {
-    if (self.depth) {
-        self.depth--;
-        nvtxDomainRangePop(label_domain());
-    } else if (self.inherited) {
-        self.inherited--;
-    } else {
-        warn_unmatched_end(NULL);
-    }
+static void interrupted(void) {}
+
+static void recover(struct thread_head *head) {
+    (void)head;
 }
 
-static void pop(void) {
-    IF_ACTIVE(pop_if_open());
+static bool forked(struct thread_head *own) {
+    idle = NULL;
+    if (own)
+        own->starts = (struct open_starts){0};
+    pairing_forget();
+    labels_forked();
+    spans_forked((struct thread *)own);
+    return true;
+}
+
+static void after_fork_in_child(void) {
+    threads_notice_fork(true);
 }
 
 /* Nsight Systems gives a range that is never ended no length and a false start. */
 static void finish(void) {
     IF_ACTIVE({
-        STORE(active, false);
-        pop_all(NULL);
-        sections_end_all();
+        thread_leave(&thread->head);
+        threads_lock();
+        if (__atomic_exchange_n(&active, false, __ATOMIC_RELAXED)) {
+            spans_pop_all(thread);
+            spans_end_ranges();
+            sections_end_all();
+        }
+        threads_unlock();
     });
 }
 
-static void before_fork(void) {
-    labels_lock();
-    sections_lock();
+/* `id` is 0 for a span that pairs by nesting. `lap` may be NULL. */
+static void push_any(const char *name, const lapse_attributes *attributes, const int64_t *lap,
+                     uintptr_t id) {
+    IF_ACTIVE({
+        nvtxEventAttributes_t label = label_for(name, attributes, &name);
+        label.payloadType = lap ? NVTX_PAYLOAD_TYPE_INT64 : NVTX_PAYLOAD_UNKNOWN;
+        label.payload.llValue = lap ? *lap : 0;
+        span_begin(thread, id, label, name);
+    });
 }
 
-static void after_fork(void) {
-    sections_unlock();
-    labels_unlock();
+static void push_with(const char *name, const lapse_attributes *attributes) {
+    push_any(name, attributes, NULL, 0);
 }
 
-static void after_fork_in_child(void) {
-    self.inherited += self.depth;
-    self.depth = 0;
-    sections_forget_ranges();
-    after_fork();
+static void push_lap(int64_t iteration) {
+    push_any(LAPSE_LAP_NAME, NULL, &iteration, 0);
+}
+
+static void push(const char *name, uintptr_t id) {
+    push_any(name, NULL, NULL, id);
+}
+
+static void pop(uintptr_t id) {
+    IF_ACTIVE(span_end(thread, id));
+}
+
+/* Odd, unlike a scope's address. */
+static uint64_t new_span_id(void) {
+    return __atomic_fetch_add(&kernels, 2, __ATOMIC_RELAXED) + 1;
 }
 
 /* NVTX empties its table of calls when it finds no profiler to inject. */
@@ -121,8 +141,10 @@ static void set_up(void) {
     guard_enter(&guard);
     options_load(host ? host->start_directory : ".");
     if (!options_switch_off() && profiler_attached()) {
-        has_thread_key = pthread_key_create(&thread_key, pop_all) == 0;
-        pthread_atfork(before_fork, after_fork, after_fork_in_child);
+        static const struct thread_kind kind = {create_thread, end_thread, interrupted, recover,
+                                                forked};
+        threads_prepare(&kind, &first_thread.head);
+        pthread_atfork(NULL, NULL, after_fork_in_child);
         /* After the profiler's own exit handler is registered, so that this one runs before it. */
         atexit(finish);
         STORE_RELEASE(active, true);
@@ -149,7 +171,10 @@ LAPSE_HOOK(finalize_library)(void) {
 }
 
 LAPSE_HOOK(parse_args)(int argc, char **argv) {
-    UNNOTICED(options_parse_arguments(argc, argv));
+    struct guard guard;
+    guard_enter(&guard);
+    options_parse_arguments(argc, argv);
+    guard_leave(&guard);
 }
 
 LAPSE_HOOK(print_help)(char *program) {
@@ -165,22 +190,22 @@ LAPSE_HOOK(request_tool_settings)(uint32_t count, lapse_tool_settings *settings)
 }
 
 LAPSE_HOOK(push_profile_region)(const char *name) {
-    push(name, NULL);
+    push(name, 0);
 }
 
 LAPSE_HOOK(pop_profile_region)(void) {
-    pop();
+    pop(0);
 }
 
 #define KERNEL_HOOKS(hook)                                                                         \
     LAPSE_HOOK(begin_##hook)(const char *name, uint32_t device, uint64_t *id) {                    \
         (void)device;                                                                              \
-        *id = 1;                                                                                   \
-        IF_ACTIVE(push_label(label_for_kernel(name)));                                             \
+        *id = 0;                                                                                   \
+        IF_ACTIVE(span_begin(thread, *id = new_span_id(), label_for_kernel(name), NULL));          \
     }                                                                                              \
     LAPSE_HOOK(end_##hook)(uint64_t id) {                                                          \
-        (void)id;                                                                                  \
-        pop();                                                                                     \
+        if (id)                                                                                    \
+            pop(id);                                                                               \
     }
 
 KERNEL_HOOKS(parallel_for)
@@ -190,14 +215,14 @@ KERNEL_HOOKS(parallel_scan)
 /* Fences made for a tool's sake are not the program's. */
 LAPSE_HOOK(begin_fence)(const char *name, uint32_t device, uint64_t *id) {
     (void)device;
-    *id = LOAD(active) && name && !is_tool_fence(name);
+    *id = LOAD(active) && name && !is_tool_fence(name) ? new_span_id() : 0;
     if (*id)
-        push(name, NULL);
+        push(name, *id);
 }
 
 LAPSE_HOOK(end_fence)(uint64_t id) {
     if (id)
-        pop();
+        pop(id);
 }
 
 LAPSE_HOOK(begin_deep_copy)
@@ -210,26 +235,17 @@ LAPSE_HOOK(begin_deep_copy)
         nvtxEventAttributes_t label = label_for(name, NULL, NULL);
         label.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
         label.payload.ullValue = bytes;
-        push_label(label);
+        span_begin(thread, 0, label, NULL);
     });
 }
 
 LAPSE_HOOK(end_deep_copy)(void) {
-    pop();
-}
-
-static void push_lap(int64_t iteration) {
-    IF_ACTIVE({
-        nvtxEventAttributes_t label = label_for(LAPSE_LAP_NAME, NULL, NULL);
-        label.payloadType = NVTX_PAYLOAD_TYPE_INT64;
-        label.payload.llValue = iteration;
-        push_label(label);
-    });
+    pop(0);
 }
 
 static void create(const char *name, const lapse_attributes *attributes, uint32_t *id) {
     *id = 0;
-    IF_ACTIVE(*id = section_create(name, attributes));
+    IF_ACTIVE(*id = section_create(&thread->head, name, attributes));
 }
 
 LAPSE_HOOK(create_profile_section)(const char *name, uint32_t *id) {
@@ -237,15 +253,15 @@ LAPSE_HOOK(create_profile_section)(const char *name, uint32_t *id) {
 }
 
 LAPSE_HOOK(start_profile_section)(uint32_t id) {
-    IF_ACTIVE(section_start(id));
+    IF_ACTIVE(section_start(&thread->head, id));
 }
 
 LAPSE_HOOK(stop_profile_section)(uint32_t id) {
-    IF_ACTIVE(section_stop(id));
+    IF_ACTIVE(section_stop(&thread->head, id));
 }
 
 LAPSE_HOOK(destroy_profile_section)(uint32_t id) {
-    IF_ACTIVE(section_destroy(id));
+    IF_ACTIVE(section_destroy(&thread->head, id));
 }
 
 static void mark(const char *name, const lapse_attributes *attributes) {
@@ -260,12 +276,10 @@ LAPSE_HOOK(profile_event)(const char *name) {
 }
 
 static void counter(const char *name, double value) {
-    /* In memory: a thread's first use of `self` may clobber vector registers before glibc 2.40. */
-    volatile double kept = value;
     IF_ACTIVE({
         nvtxEventAttributes_t label = label_for(name, NULL, NULL);
         label.payloadType = NVTX_PAYLOAD_TYPE_DOUBLE;
-        label.payload.dValue = kept;
+        label.payload.dValue = value;
         nvtxDomainMarkEx(label_domain(), &label);
     });
 }
@@ -287,7 +301,10 @@ void lapse_tool_attach(const lapse_host *given, lapse_callbacks *callbacks) {
     if (LOAD(active)) {
         memcpy(&ours, callbacks, size);
         ours.create_section_with = create;
-        ours.push_region_with = push;
+        ours.push_region_with = push_with;
+        ours.push_scope = push;
+        ours.push_scope_with = push_any;
+        ours.pop_scope = pop;
         ours.mark_with = mark;
         ours.push_lap = push_lap;
         ours.define_category = define_category;

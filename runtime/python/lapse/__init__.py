@@ -70,47 +70,24 @@ class Section(_native.Section):
         return cast(_Target, decorate(self, function))
 
 
-class range:
-    """A region, as a context manager or a decorator.
+class range(_native.Region):
+    """range(name="", category=0): a region, as a context manager or a decorator.
 
-    A decorator with no name uses the function's. Threads may share one, and it may recurse.
+    A decorator with no name uses the function's. Threads and tasks may share one, and it may
+    recurse.
     """
 
-    __slots__ = ("_category", "_name")
-
-    def __init__(self, name: str = "", category: int = 0) -> None:
-        if callable(name):
-            raise TypeError("write @lapse.range(), with the parentheses")
-        self._name = name
-        self._category = category
-
-    def __enter__(self) -> None:
-        if self._category:
-            range_push_with(self._name, self._category)
-        else:
-            range_push(self._name)
-
-    def __exit__(self, *exception: object) -> None:
-        range_pop()
+    __slots__ = ()
 
     def __call__(self, function: _Target) -> _Target:
-        named = range(self._name or name_of(function), self._category)
-        return cast(_Target, decorate(named, function))
+        _, (name, category) = self.__reduce__()
+        return cast(_Target, decorate(range(name or name_of(function), category), function))
 
 
-class lap:
-    """A context manager for a region that is one iteration of its parent."""
+class lap(_native.Lap):
+    """lap(iteration): a context manager for a region that is one iteration of its parent."""
 
-    __slots__ = ("_iteration",)
-
-    def __init__(self, iteration: int) -> None:
-        self._iteration = iteration
-
-    def __enter__(self) -> None:
-        lap_push(self._iteration)
-
-    def __exit__(self, *exception: object) -> None:
-        range_pop()
+    __slots__ = ()
 
 
 class Figures(NamedTuple):
@@ -127,6 +104,6 @@ class Figures(NamedTuple):
 
 
 def query(name: str) -> Figures | None:
-    """The figures so far, or None if no tool knows a section of this name."""
+    """The figures so far, or None if no tool knows a section, region or kernel of this name."""
     figures = _native.query(name)
     return Figures(*figures) if figures else None

@@ -98,7 +98,7 @@ def _timed(scope: Scope, function: Callable[..., Any]) -> Callable[..., Any]:
         return contextlib.asynccontextmanager(async_manager)
     for is_kind, _, wrap in _DEFERRED:
         if is_kind(function):
-            return wrap(scope, function)
+            return cast(Callable[..., Any], wrap(scope, function))
         if is_kind(inspect.unwrap(function)) or is_kind(type(function).__call__):
             return relay
     return plain

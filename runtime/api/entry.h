@@ -1,30 +1,20 @@
-/* The way in for every event that does not take a fast path. */
-#ifndef LAPSE_LOAD_HOST_H
-#define LAPSE_LOAD_HOST_H
+/* The way in for every event that does not take the direct path. */
+#ifndef LAPSE_API_ENTRY_H
+#define LAPSE_API_ENTRY_H
 
-#include "dispatch/audience.h"
-#include "dispatch/thread.h"
+#include "dispatch/lock.h"
+#include "load/life.h"
 
 #include <lapse/lapse.h>
 #include <string.h>
 
-extern HIDDEN bool host_has_started;
-
-/* Reads the settings and loads the tools that they name. */
-COLD void host_start(void);
-
-ALWAYS_INLINE void host_ensure_started(void) {
-    if (UNLIKELY(!LOAD_ACQUIRE(host_has_started)))
-        host_start();
-}
-
-/* The calling thread, with the tools loaded. NULL if the event is to be ignored: nothing listens,
- * memory ran out, or it comes from a hook or signal handler while this thread holds host_lock. */
-ALWAYS_INLINE struct thread *host_enter(void) {
-    host_ensure_started();
-    if (!LOAD(lapse_listening) || UNLIKELY(lock_is_mine(&host_lock)))
-        return NULL;
-    return thread_self();
+/* Starts the tools if need be. False if the event is to be ignored: nothing listens, or it comes
+ * from a hook or signal handler while this thread holds host_lock. */
+ALWAYS_INLINE bool host_listens(void) {
+    if (!LOAD(lapse_listening))
+        return false;
+    life_ensure_started();
+    return LOAD(lapse_listening) && LIKELY(!lock_is_mine(&host_lock));
 }
 
 #define UNNAMED "(unnamed)"

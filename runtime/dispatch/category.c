@@ -1,7 +1,7 @@
-#include "api/category.h"
+#include "dispatch/category.h"
 
-#include "load/host.h"
 #include "support/hash.h"
+#include "support/map.h"
 #include "support/message.h"
 #include "support/vector.h"
 
@@ -35,21 +35,17 @@ static size_t add(uint64_t key, const char *name, uint32_t argb) {
         return 0;
     }
     categories.items[number - 1] = (struct category){copy, argb};
-    EACH_TOOL (tool, audience_present())
+    const struct tool_set *present = tools_present();
+    EACH_TOOL (tool, present)
         tell(tool, number);
     return number;
 }
 
-uint32_t lapse_category(const char *name, uint32_t argb) {
-    name = name_or_unnamed(name);
+uint32_t category_number(const char *name, uint32_t argb) {
     uint64_t key = hash_text(name, 0);
-    struct hold hold = hold_begin();
     size_t number;
     while ((number = map_get(&numbers, key)) &&
            strcmp(categories.items[number - 1].name, name) != 0)
         key++;
-    if (!number)
-        number = add(key, name, argb);
-    hold_end(hold);
-    return (uint32_t)number;
+    return (uint32_t)(number ? number : add(key, name, argb));
 }
