@@ -1,5 +1,5 @@
 include_directories(.)
-add_subdirectory(calls)
+add_subdirectory(recording)
 add_subdirectory(timer)
 add_subdirectory(trace)
 add_subdirectory(cuda)

@@ -1,24 +1,12 @@
 #include "format/ancestors.h"
 
+#include "format/file_names.h"
 #include "format/proc.h"
-#include "format/spool_format.h"
-#include "support/compiler.h"
 #include "support/files.h"
 
-#include <limits.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    MOST_STEMS = 16, /* of one pid, which earlier runs may have had too */
-    SPOOL_ENDINGS = 3,
-};
-
-/* Spools come first. A result only shows that its stem is taken. */
-static const char *const endings[] = {".timer.spool", ".trace.spool", ".gpu.spool", ".profile.json",
-                                      ".trace.json"};
 
 static bool take_run(struct identity *identity, const char *path,
                      const struct proc_status *writer) {
@@ -37,29 +25,26 @@ static bool take_run(struct identity *identity, const char *path,
     return *identity->run;
 }
 
+/* Earlier runs may have had the pid too, and their files may have been removed since. */
 static bool take_run_of(struct identity *identity, const char *directory,
                         const struct proc_status *writer) {
-    bool is_taken = true;
-    for (unsigned number = 1; is_taken && number <= MOST_STEMS; number++) {
-        char suffix[16] = "";
-        if (number > 1)
-            snprintf(suffix, sizeof suffix, "-%u", number);
-        is_taken = false;
-        for (size_t i = 0; i < COUNT_OF(endings); i++) {
-            char path[PATH_MAX];
-            snprintf(path, sizeof path, "%s/%s-%d%s%s", directory, identity->host, writer->pid,
-                     suffix, endings[i]);
-            if (access(path, F_OK) != 0)
-                continue;
-            if (i < SPOOL_ENDINGS && take_run(identity, path, writer))
-                return true;
-            is_taken = true;
-        }
+    struct identity process = *identity;
+    process.pid = writer->pid;
+    process.birth = writer->birth;
+    for (unsigned attempt = 1; attempt <= NUMBERED_STEMS + 2; attempt++) {
+        struct file_name spool = file_name_for(directory, &process, attempt, SPOOL_ENDING);
+        if (take_run(identity, spool.text, writer))
+            return true;
+        /* Most ancestors have no files at all. */
+        if (attempt == 1 && access(spool.text, F_OK) != 0 &&
+            access(file_name_beside(spool.text, profile_ending(SPOOL_TIMER)).text, F_OK) != 0 &&
+            access(file_name_beside(spool.text, trace_ending(SPOOL_TRACE)).text, F_OK) != 0)
+            break;
     }
     return false;
 }
 
-/* This process comes first, so that its tools agree, and so do its images before and after exec. */
+/* This process comes first, so that its images before and after exec agree. */
 bool ancestors_give_run(struct identity *identity, const char *directory) {
     int32_t pid = access(directory, X_OK) == 0 ? identity->pid : 0;
     for (int depth = 0; depth <= MOST_ANCESTORS && pid > 0; depth++) {

@@ -44,14 +44,11 @@ bool identity_run_is_within(const char *run, const char *outer) {
     return strcmp(run, outer) == 0 || (strncmp(run, outer, kept) == 0 && run[kept] == '+');
 }
 
-/* After the process that loaded the library, which may have forked this one before any event. */
+/* After the moment at which the library was loaded, since containers repeat all else. A child that
+ * was forked before any event agrees. */
 static void name_run_by_origin(struct identity *identity) {
-    int32_t pid = origin()->pid;
-    uint64_t birth = pid == identity->pid ? identity->birth : proc_status(pid).birth;
-    if (pid != identity->pid && (!birth || birth > identity->birth))
-        birth = origin()->monotonic_ns; /* it is gone, but its children still agree */
-    snprintf(identity->run, sizeof identity->run, "%s-%d-%" PRIu64 "-%.8s", identity->host, pid,
-             birth, identity->pid_space);
+    snprintf(identity->run, sizeof identity->run, "%s-%d-%" PRIx64 "-%.8s", identity->host,
+             origin()->pid, origin()->monotonic_ns, identity->pid_space);
 }
 
 static void find_run(struct identity *identity, const char *output_directory) {

@@ -1,23 +1,28 @@
 /* The spool's layout, shared by its writer and its reader. docs/formats.md describes it.
- * A header is followed by chunks. A chunk holds either records or one lane's events. */
+ * A header is followed by chunks. A chunk holds either records or one stream's events.
+ *
+ * The format grows without a new version: a reader skips the chunks, streams, records and long
+ * events that it does not know, and the end of a record or header that is longer than it knows. */
 #ifndef LAPSE_FORMAT_SPOOL_FORMAT_H
 #define LAPSE_FORMAT_SPOOL_FORMAT_H
 
 #include "format/identity.h"
 
 #include <assert.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define SPOOL_MAGIC "LAPSESPL"
 
 enum {
-    SPOOL_VERSION = 1,
-    SPOOL_FLUSH_SECONDS = 2,
-    SPOOL_HEADER_PAGES = 2, /* as written; a reader goes by the header's size */
+    SPOOL_VERSION = 2,
+    SPOOL_FLUSH_SECONDS = 2, /* in a small job */
+    SPOOL_HEADER_PAGES = 2,  /* as written; a reader goes by the header's size */
     SPOOL_MAX_CHUNK_BYTES = 1 << 20,
     SPOOL_DROP_STRIPES = 16,
 };
 
+/* What a reader can make of a spool. One of version 1 has a single content. */
 enum spool_content {
     SPOOL_TIMER = 1,
     SPOOL_TRACE,
@@ -28,8 +33,8 @@ struct spool_header {
     char magic[8];
     uint32_t version;
     uint32_t size;    /* where the first chunk starts */
-    uint32_t content; /* enum spool_content */
-    uint16_t mapped;  /* 0: written every SPOOL_FLUSH_SECONDS */
+    uint32_t content; /* enum spool_content: the least that it has */
+    uint16_t mapped;  /* 0: written every flush_ms */
     uint16_t counter; /* 1: ticks are the cycle counter's; 0: nanoseconds of CLOCK_MONOTONIC */
     struct identity process;
     uint64_t start_tick;
@@ -46,11 +51,16 @@ struct spool_header {
     uint64_t unmatched_ends; /* pops and kernel, copy or fence ends with no begin */
     uint64_t folded;         /* calls past a limit on names, nodes or nesting */
     uint64_t fenced;         /* 1 once a GPU kernel has been fenced */
-    uint64_t stalled;        /* 1 if the file stopped growing, and so lacks what came later */
+    uint64_t stalled;        /* 1 if the file lacks records, or their later changes */
+    /* Striped, so that threads do not contend. */
     struct {
-        uint64_t events; /* lost for want of room; striped so that threads do not contend */
-        uint64_t padding[7];
+        uint64_t events;          /* calls that nothing has a record of */
+        uint64_t timeline_events; /* in the tallies, but in no stream */
+        uint64_t padding[6];
     } dropped[SPOOL_DROP_STRIPES];
+    /* Version 1 ends here. */
+    uint32_t contents; /* bit 1 << content for each */
+    uint32_t flush_ms; /* between writes, if it is not mapped */
 };
 
 enum spool_chunk_kind {
@@ -58,11 +68,20 @@ enum spool_chunk_kind {
     SPOOL_CHUNK_EVENTS = 0x54564521
 };
 
+enum spool_chunk_tag {
+    /* Of records. Definitions never change, and a reader takes them before all others. */
+    CHUNK_DEFINITIONS = 0,
+    CHUNK_FIGURES = 1,
+    /* Of events. Version 1 has no tags, and goes by its content. */
+    CHUNK_THREAD_EVENTS = 0,
+    CHUNK_GPU_EVENTS = 1,
+};
+
 struct spool_chunk {
     uint32_t kind;
-    uint32_t size; /* with this header */
-    uint32_t lane; /* events only */
-    uint32_t reserved;
+    uint32_t size;   /* with this header */
+    uint32_t stream; /* events only */
+    uint32_t tag;
     uint64_t tick; /* events only: the first event's step counts from here */
 };
 
@@ -70,22 +89,29 @@ struct spool_chunk {
 
 enum spool_record_type {
     RECORD_PADDING = 1,
-    RECORD_NAME,          /* spool_name */
-    RECORD_THREAD,        /* spool_text: id from 1; value is the kernel's tid; text its name */
-    RECORD_THREAD_NAME,   /* spool_text: a later name for thread `id` */
-    RECORD_CATEGORY,      /* spool_text: value is ARGB */
-    RECORD_METADATA,      /* spool_text: key, NUL, value; the last for a key holds */
-    RECORD_NODE,          /* spool_node */
-    RECORD_NODE_TALLY,    /* spool_tally: subject is a node */
-    RECORD_SECTION_TALLY, /* spool_tally: subject is a name */
-    RECORD_HISTOGRAM,     /* spool_histogram */
-    RECORD_LAPS,          /* spool_laps */
-    RECORD_VALUES,        /* spool_values */
-    RECORD_SPACE,         /* spool_bytes */
-    RECORD_LABEL,         /* spool_bytes */
-    RECORD_GPU_TALLY,     /* spool_gpu_tally */
-    RECORD_EFFORT,        /* spool_effort */
-    RECORD_TYPE_END
+    RECORD_NAME,            /* spool_name */
+    RECORD_THREAD,          /* spool_text: id from 1; value is the kernel's tid; text its name */
+    RECORD_THREAD_NAME,     /* spool_text: a later name for thread `id` */
+    RECORD_CATEGORY,        /* spool_text: value is ARGB */
+    RECORD_METADATA,        /* spool_text: key, NUL, value; the last for a key holds */
+    RECORD_NODE,            /* spool_node */
+    RECORD_NODE_TALLY,      /* spool_tally: subject is a node */
+    RECORD_SECTION_TALLY,   /* spool_tally: subject is a name */
+    RECORD_HISTOGRAM,       /* spool_histogram */
+    RECORD_LAPS,            /* spool_laps */
+    RECORD_VALUES,          /* spool_values */
+    RECORD_SPACE,           /* spool_bytes */
+    RECORD_LABEL,           /* spool_bytes */
+    RECORD_GPU_TALLY,       /* spool_gpu_tally */
+    RECORD_EFFORT,          /* spool_effort */
+    RECORD_NODE_FIGURES,    /* spool_node_figures */
+    RECORD_SECTION_FIGURES, /* spool_section_figures */
+    RECORD_OPEN_SPAN,       /* spool_open_span */
+    RECORD_TYPE_END,
+    /* Each source numbers its own types from here, in a header of its own. */
+    RECORDS_OF_MPI = 0x100,
+    RECORDS_OF_CPU = 0x200,
+    RECORDS_OF_SERIES = 0x300,
 };
 
 struct spool_record {
@@ -113,13 +139,15 @@ enum name_kind {
     KIND_GPU_COPY,   /* a copy or a fill, likewise */
     KIND_GPU_CALL,   /* the CUDA call that launched either */
     KIND_METRIC,     /* a GPU's hardware counter */
+    KIND_FILL,       /* a deep_copy of one value to a whole view */
+    KIND_MPI,        /* a call to MPI */
     KIND_END
 };
 
 /* One text can have several ids, which differ in kind, category or place. */
 struct spool_name {
     struct spool_record record;
-    uint32_t id; /* from 1; a forked child's ids have gaps */
+    uint32_t id; /* from 1, perhaps with gaps */
     uint32_t kind;
     uint32_t category; /* or 0 */
     uint32_t file;     /* a name of KIND_FILE, or 0 */
@@ -144,7 +172,8 @@ struct spool_node {
 };
 
 /* One thread's figures for a node or a section name, in ticks. They change in place, so a reader
- * can catch them half updated. In an old epoch only `open` and `stamp` hold, from the reset on. */
+ * can catch them half updated. In an old epoch only `open` and `stamp` hold, from the reset on.
+ * Version 1 stores this. The reader gives it in place of the three records after it. */
 struct spool_tally {
     struct spool_record record;
     uint32_t epoch;
@@ -165,10 +194,41 @@ struct spool_tally {
     uint64_t range_starts; /* if not 0, the open starts are ranges, and this is their ticks' sum */
 };
 
+/* What every call changes, in one cache line. The members mean what they do in spool_tally. */
+struct spool_figures {
+    struct spool_record record;
+    uint32_t epoch, open;
+    uint64_t calls, total, stamp, min, max;
+    uint32_t thread, subject;
+};
+
+/* These two are followed by bytes that mean nothing to a reader. */
+struct spool_node_figures {
+    struct spool_figures common;
+    uint64_t bytes;
+    uint32_t unfinished;
+    uint32_t token; /* the writer's own */
+};
+
+struct spool_section_figures {
+    struct spool_figures common;
+    uint64_t last, nested, unfinished, unmatched, cross_thread;
+};
+
+/* An open call that no tally counts yet: a range, or a span that has outlasted its parent. */
+struct spool_open_span {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t name; /* a range's, else 0 */
+    uint32_t node;
+    uint32_t reserved;
+    uint64_t began; /* 0 while the record is not in use */
+};
+
 enum {
     BUCKETS_PER_OCTAVE = 8,
     BUCKETS_PER_PAGE = 16,
-    BUCKET_PAGES = 23,
+    BUCKET_PAGES = 30,
     BUCKET_TOTAL = BUCKETS_PER_PAGE * BUCKET_PAGES,
 };
 
@@ -253,7 +313,7 @@ struct spool_bytes {
     uint64_t serial;
 };
 
-/* In a GPU spool a path of nodes is the regions that were open at a launch, then the sections, then
+/* For GPU work a path of nodes is the regions that were open at a launch, then the sections, then
  * the kernel or copy, or a metric, or a kernel and a metric. A loss is a root of KIND_COUNTER. Only
  * such last nodes have a tally. It is for all threads, and in nanoseconds or the metric's unit. */
 struct spool_gpu_tally {
@@ -266,7 +326,7 @@ struct spool_gpu_tally {
     double sum, min, max;
 };
 
-/* A GPU spool's event chunks hold these in place of words, in no order of time. */
+/* Chunks of CHUNK_GPU_EVENTS hold these in place of words, in no order of time. */
 struct spool_gpu_event {
     uint32_t name;        /* written last; 0 ends the chunk */
     uint32_t correlation; /* shared by a call and the work that it launched; 0 if unknown */
@@ -276,9 +336,9 @@ struct spool_gpu_event {
     uint64_t bytes;
 };
 
-/* ---- Events. A lane is a series of chunks that one thread at a time appends 32-bit words to. ----
- * A word is, from the top: 2 bits of operation, 15 of operand, 15 of ticks since the last event.
- * A zero word ends the chunk. */
+/* ---- Events. A stream is a series of chunks that one thread at a time appends 32-bit words to.
+ * ---- A word is, from the top: 2 bits of operation, 15 of operand, 15 of ticks since the last
+ * event. A zero word ends the chunk. */
 
 enum event_operation {
     EVENT_LONG,    /* operand: enum long_event_type. A spool_long_event follows, written first */
@@ -294,14 +354,17 @@ enum {
 };
 
 enum long_event_type {
-    LONG_THREAD = 1,     /* `thread` writes the lane from here on */
+    LONG_THREAD = 1,     /* `thread` writes the stream from here on */
     LONG_BEGIN,          /* value: a lap's iteration or a copy's bytes */
     LONG_END,            /* as EVENT_END */
     LONG_END_UNFINISHED, /* the same, for a span that was closed for the program */
     LONG_STOP,           /* ends the span of this name that `thread` began at tick `value` */
     LONG_STOP_UNFINISHED,
     LONG_INSTANT, /* value: a counter's, added time's or memory space's value, as a double */
-    LONG_FULL,    /* the chunk is full. If the lane has no other, its later events were dropped */
+    LONG_FULL,    /* the chunk is full. If the stream has no other, its later events were dropped */
+    LONG_GAP,     /* events were dropped here, so what is open has no known end */
+    LONG_TICK,    /* value: the time, whatever the steps before have added up to */
+    LONG_PAYLOAD, /* for the thread's newest open span: name is a peer, thread a tag, value bytes */
     LONG_TYPE_END
 };
 
@@ -311,9 +374,10 @@ struct spool_long_event {
     uint64_t value;
 };
 
-static_assert(sizeof(struct spool_header) == 1512, "the header is a released format");
+static_assert(offsetof(struct spool_header, contents) == 1512, "the header is a released format");
 static_assert(sizeof(struct spool_chunk) == 24, "chunks are a released format");
 static_assert(sizeof(struct spool_tally) == 120, "tallies are a released format");
+static_assert(sizeof(struct spool_figures) == 64, "figures are a released format");
 static_assert(sizeof(struct spool_gpu_event) == 40, "GPU events are a released format");
 static_assert(sizeof(struct spool_long_event) == 16, "events are a released format");
 

@@ -11,6 +11,8 @@
 extern HIDDEN const char library_start[] __asm__("__ehdr_start");
 extern HIDDEN const char code_end[] __asm__("_DYNAMIC");
 
+extern void *glibc_malloc(size_t size) __asm__("__libc_malloc");
+
 enum {
     /* glibc's allocator has no symbols for its inner functions, but all lie this near to malloc. */
     ALLOCATOR_REACH = 32 * 1024
@@ -43,12 +45,10 @@ static struct walk walk_stack(void) {
     return walk;
 }
 
-bool call_stack_has_signal_handler(void) {
-    return walk_stack().has_signal_handler;
-}
-
 bool call_stack_is_in_malloc(void) {
-    return walk_stack().is_in_malloc;
+    struct walk walk = walk_stack();
+    return walk.is_in_malloc ||
+           (walk.has_signal_handler && (uintptr_t)malloc != (uintptr_t)glibc_malloc);
 }
 
 bool call_stack_has_earlier_call(void) {

@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-bool call_stack_has_signal_handler(void);
-/* Whether a signal handler has interrupted malloc or its kin, or code that lies close to them. */
+/* Whether a signal handler may have interrupted malloc or its kin: code that lies close to them, or
+ * any code if the allocator is not glibc's. */
 bool call_stack_is_in_malloc(void);
 /* Whether an earlier call into this library is still under way, beneath a signal handler or other
  * code. After a jump out of such a call it is not. */

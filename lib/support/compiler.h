@@ -6,6 +6,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+/* Such functions lie side by side, so that an event touches few pages of code. */
+#define EVENT_PATH __attribute__((hot))
 #define COLD __attribute__((noinline, cold))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 /* On an extern variable: reach it directly, not through the global offset table. */

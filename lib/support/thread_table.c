@@ -37,6 +37,10 @@ void threads_unlock(void) {
     signal_lock_release(&lock);
 }
 
+void threads_unblock_after_lock(int signal_number) {
+    sigdelset(&lock.signals_before, signal_number);
+}
+
 struct thread_head *threads_newest(void) {
     return newest;
 }
@@ -126,8 +130,7 @@ static struct thread_head *create(void) {
     return thread;
 }
 
-/* Returns false once that has gone on for about a second. */
-static bool pause_briefly(unsigned *tries) {
+bool thread_pause_briefly(unsigned *tries) {
     if (++*tries > SPINS_BEFORE_SLEEP) {
         int saved_errno = errno;
         /* Not nanosleep, at which a thread can be cancelled. */
@@ -144,7 +147,7 @@ static void wait_for_visitor(struct thread_head *thread) {
             return;
         thread_leave(thread);
         while (LOAD(thread->is_visited))
-            pause_briefly(&tries);
+            thread_pause_briefly(&tries);
     }
 }
 
@@ -198,7 +201,7 @@ bool thread_visit(struct thread_head *thread) {
     if (!__atomic_exchange_n(&thread->patience, PATIENCE, __ATOMIC_SEQ_CST) || is_closed)
         put_barrier_in_all_threads();
     for (unsigned tries = 0; __atomic_load_n(&thread->state, __ATOMIC_SEQ_CST) & 1;) {
-        if (!pause_briefly(&tries)) {
+        if (!thread_pause_briefly(&tries)) {
             thread_end_visit(thread);
             return false;
         }

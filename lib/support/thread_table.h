@@ -107,6 +107,8 @@ void threads_lock(void);
 void threads_unlock(void);
 /* These need that lock. */
 struct thread_head *threads_newest(void);
+/* The calling thread will have this signal unblocked once it lets go of the lock. */
+void threads_unblock_after_lock(int signal_number);
 /* Waits until the thread is outside, and keeps it there. False if it stays inside for a second. */
 bool thread_visit(struct thread_head *thread);
 void thread_end_visit(struct thread_head *thread);
@@ -115,6 +117,9 @@ void threads_close(void);
 
 #define EACH_THREAD(thread)                                                                        \
     for (struct thread_head * (thread) = threads_newest(); (thread); (thread) = (thread)->older)
+
+/* One turn of a wait for another thread. False once that has gone on for about a second. */
+bool thread_pause_briefly(unsigned *tries);
 
 /* Calls the kind's `forked` if this is a child that has not been told. A fork handler passes true;
  * calls that do not enter a thread, such as a finalize, false. */

@@ -99,7 +99,7 @@ TEST_P(Killed, AJobKeepsItsFinishedKernels) {
 
 TEST_F(Life, ADamagedSpoolNeverCrashesTheReader) {
     kill_after("start=S push=A repeat=20 graph copy=9 end wait hang", 80, {});
-    const std::string sound = read_file(file(".gpu.spool"));
+    const std::string sound = read_file(file(".spool"));
     std::mt19937 random(1);
     for (int round = 0; round < 60; round++) {
         std::string damaged = sound;

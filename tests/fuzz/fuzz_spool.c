@@ -8,7 +8,7 @@ static void send(void *spool, struct timeline_sink *sink) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct spool spool;
-    if (!size || !spool_open_stream(&spool, stream_of(data, size), "the input"))
+    if (!size || !spool_open_stream(&spool, stream_of(data, size), "the input", size % 4))
         return 0;
     struct profile profile;
     if (profile_from_spool(&profile, &spool))

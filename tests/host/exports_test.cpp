@@ -71,7 +71,12 @@ TEST(HostExports, EachToolHasItsHooksAndNothingElse) {
             continue;
         }
         auto found = left_out.find(entry.path().filename());
-        EXPECT_THAT(exports_of(entry.path()),
+        Names exported = exports_of(entry.path());
+        // By which the copies of the recorder find the live one.
+        auto recorder = exported.lower_bound("lapse_recorder_");
+        if (recorder != exported.end() && recorder->rfind("lapse_recorder_", 0) == 0)
+            exported.erase(recorder);
+        EXPECT_THAT(exported,
                     ContainerEq(every_hook_but(found == left_out.end() ? Names{} : found->second)))
             << entry.path();
         tools++;

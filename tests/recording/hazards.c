@@ -286,6 +286,17 @@ static void exits_in_a_signal_handler(long count) {
     }
 }
 
+static void exits_while_in_malloc(long count) {
+    pairs("work", 2 * count);
+    signal(SIGALRM, exit_now);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 2000}}, NULL);
+    static void *volatile blocks[16];
+    for (size_t i = 0;; i++) {
+        free(blocks[i % 16]);
+        blocks[i % 16] = malloc(3000 + i % 4000);
+    }
+}
+
 static void grows(long count) {
     pairs("work", count);
     grow(count);
@@ -304,8 +315,9 @@ static void runs_out_of_memory(long count) {
         pairs(name, 1);
         lapse_section_stop(section);
     }
-    if (getenv("RECOVER"))
-        setrlimit(RLIMIT_AS, &before);
+    /* A trace that has stopped tries again after a tenth of a second. */
+    if (getenv("RECOVER") && setrlimit(RLIMIT_AS, &before) == 0)
+        usleep(150000);
     pairs("work", count);
 }
 
@@ -350,6 +362,7 @@ const struct scenario scenarios[] = {
     SCENARIO(leaves_by_pthread_exit),
     SCENARIO(records_in_a_signal_handler),
     SCENARIO(exits_in_a_signal_handler),
+    SCENARIO(exits_while_in_malloc),
     SCENARIO(grows),
     SCENARIO(runs_out_of_memory),
     SCENARIO(records_until_killed),

@@ -36,8 +36,22 @@ SURVIVES(CancelsAThread, "cancels_a_thread", )
 SURVIVES(HasASmallStack, "has_a_small_stack", SKIP_IF_SANITIZED("it needs more stack"))
 SURVIVES(LeavesByPthreadExit, "leaves_by_pthread_exit",
          SKIP_IF_SANITIZED("it has a thread of its own"))
-SURVIVES(ExitsInASignalHandler, "exits_in_a_signal_handler", SKIP_IF_SANITIZED("it forbids that"))
 SURVIVES(RecordsInASignalHandler, "records_in_a_signal_handler", )
+
+TEST_P(Recording, AnExitFromASignalHandlerLeavesTheWholeResult) {
+    SKIP_IF_SANITIZED("it forbids that");
+    for (const char *scenario : {"exits_in_a_signal_handler", "exits_while_in_malloc"}) {
+        for (int round = 0; round < 5; round++) {
+            std::filesystem::remove_all(sandbox.directory / "lapse-out");
+            run(command("hazards", {scenario, "100"}));
+            bool has_spool = !sandbox.files(".spool").empty();
+            EXPECT_THAT(outcome.err, HasSubstr(has_spool ? "lapse report '" : "Lapse profile"));
+            EXPECT_EQ(report()["complete"], true);
+            EXPECT_EQ(named(report()["nodes"], "work")["calls"], 200);
+        }
+        EXPECT_EQ(occurrences(read_file(exported()), R"("name":"work")"), 200);
+    }
+}
 
 TEST_P(Recording, NumbersKeepTheirPointInAnyLocale) {
     SKIP_IF_EMULATED("it has no locales");

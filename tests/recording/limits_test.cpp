@@ -96,6 +96,6 @@ TEST_P(Limits, TenMillionPairsTakeFlatMemoryAndStayASpool) {
     EXPECT_LT(std::stol(outcome.out), 2048) << "KiB of growth";
     EXPECT_EQ(node("work")["calls"], 5000000);
     EXPECT_THAT(outcome.err, HasSubstr("lapse export -o trace.pftrace '" +
-                                       sandbox.file(".trace.spool").string() + "'"));
+                                       sandbox.file(".spool").string() + "'"));
     EXPECT_TRUE(sandbox.files(".trace.json").empty());
 }

@@ -149,13 +149,16 @@ TEST_P(Recording, EveryKindOfSpanJoinsTheTree) {
     EXPECT_EQ(named(profile()["marks"], "m")["count"], 1);
 }
 
-TEST_P(Recording, ARegionLeftOpenInAKernelEndsWithIt) {
-    play("push outer; kernel 1 K; push inner; end_kernel 1; push next; pop; pop; sleep 1000; pop");
-    expect_one_message("begun inside it");
-    EXPECT_EQ(node("inner")["unfinished"], 1);
+TEST_P(Recording, AKernelsEndClosesThatKernelAndNoOtherSpan) {
+    play("push outer; kernel 1 K; push inner; end_kernel 1; push next; pop; sleep 1000; pop; sleep "
+         "1000; pop");
+    expect_no_message();
+    EXPECT_EQ(node("inner")["unfinished"], 0);
     EXPECT_EQ(node("next")["parent"], 0);
-    EXPECT_THAT(node("outer")["total_s"].get<double>(), Within(between(0, 8)));
-    EXPECT_THAT(spans("inner").at(0).length_s, Within(between(2, 3)));
+    for (auto [name, first, last] : {std::tuple{"outer", 0, 9}, {"K", 1, 3}, {"inner", 2, 7}}) {
+        EXPECT_THAT(node(name)["total_s"].get<double>(), Within(between(first, last))) << name;
+        EXPECT_THAT(spans(name).at(0).length_s, Within(between(first, last))) << name;
+    }
 }
 
 TEST_P(Recording, OnlyTheTimerFencesAndOnlyGpuKernels) {
@@ -166,6 +169,11 @@ TEST_P(Recording, OnlyTheTimerFencesAndOnlyGpuKernels) {
     EXPECT_EQ(profile()["nodes"].size(), 2) << "the fences are hidden";
     EXPECT_EQ(node("gpu")["kind"], "parallel_for");
     EXPECT_EQ(read_spans(sandbox.file(".trace.json")).size(), 2);
+    EXPECT_EQ(spans("gpu").at(0).kind, "parallel_for");
+
+    std::filesystem::remove_all(sandbox.directory / "lapse-out");
+    play("set_fence; kernel 1 gpu 0 0x2000001; end_kernel 1", {{"TOOL", "trace"}});
+    EXPECT_EQ(occurrences(outcome.err, "fenced\n"), 0);
     EXPECT_EQ(spans("gpu").at(0).kind, "launch");
 }
 

@@ -117,9 +117,8 @@ Path Recording::exported() const {
 }
 
 void Recording::expect_one_message(const std::string &part) const {
-    size_t speakers = GetParam().host == "bare" ? 2 : 1;
-    EXPECT_EQ(occurrences("\n" + outcome.err, part), speakers) << outcome.err;
-    EXPECT_EQ(occurrences("\n" + outcome.err, "\nlapse:"), speakers) << outcome.err;
+    EXPECT_EQ(occurrences("\n" + outcome.err, part), 1) << outcome.err;
+    EXPECT_EQ(occurrences("\n" + outcome.err, "\nlapse:"), 1) << outcome.err;
 }
 
 void Recording::expect_no_message() const {

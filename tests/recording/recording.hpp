@@ -45,7 +45,6 @@ class Recording : public testing::TestWithParam<Setting> {
     // `lapse report` and `lapse export`, which also read spools.
     Json report() const;
     Path exported() const;
-    // Each tool speaks for itself under the bare host.
     void expect_one_message(const std::string &part) const;
     void expect_no_message() const;
 

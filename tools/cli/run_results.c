@@ -2,6 +2,7 @@
 
 #include "analysis/run/run_peek.h"
 #include "cli/command.h"
+#include "format/file_names.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -47,15 +48,16 @@ static launch_list find_launches(const struct run_results *results) {
     DIR *folder = opendir(results->directory);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         const char *name = entry->d_name;
-        bool is_trace = path_ends_with(name, ".trace.json") || path_ends_with(name, ".trace.spool");
-        if (!is_trace && !path_ends_with(name, ".profile.json") && !path_ends_with(name, ".spool"))
+        if (!file_stem_length(name))
             continue;
         char *path = path_from(results->directory, name);
         enum run_file kind = FILE_KINDS;
         struct process process;
         if (path && run_peek(path, &kind, &process) &&
             identity_run_is_within(process.identity.run, results->id)) {
-            note_file(&launches, &process, is_trace);
+            note_file(&launches, &process,
+                      kind == FILE_TRACE || kind == FILE_GPU_TRACE ||
+                          process.contents == 1 << SPOOL_TRACE);
             has_recorded |= last_run_has_reached(results->announced, process.identity.run,
                                                  process.start_unix_ns);
         }

@@ -1,7 +1,7 @@
 #include "cupti/activity.h"
 
 #include "cuda/library.h"
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "format/gpu_names.h"
 #include "support/guard.h"
 
@@ -47,8 +47,9 @@ static const char *copy_name(uint8_t direction) {
 
 /* The four records have these members in common, at different places. */
 #define ADD_WORK(record, kind, name, bytes)                                                        \
-    ledger_add_work(&(struct gpu_work){kind, name, (record)->correlationId, (record)->deviceId,    \
-                                       (record)->streamId, (record)->start, (record)->end, bytes})
+    gpu_store_add_work(&(struct gpu_work){kind, name, (record)->correlationId, (record)->deviceId, \
+                                          (record)->streamId, (record)->start, (record)->end,      \
+                                          bytes})
 
 static void add_record(const CUpti_Activity *record) {
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
@@ -69,9 +70,9 @@ static void add_record(const CUpti_Activity *record) {
 static void count_dropped(void) {
     size_t dropped = 0;
     if (cuda.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped) == CUPTI_SUCCESS && dropped &&
-        ledger_lock()) {
-        ledger_add_loss(GPU_DROPPED_RECORDS, dropped);
-        ledger_unlock();
+        gpu_store_lock()) {
+        gpu_store_add_loss(GPU_DROPPED_RECORDS, dropped);
+        gpu_store_unlock();
     }
 }
 
@@ -94,8 +95,8 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
      * come before ours. */
     for (CUpti_Activity *record = NULL;
          used && cuda.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS &&
-         ledger_lock();
-         ledger_unlock())
+         gpu_store_lock();
+         gpu_store_unlock())
         add_record(record);
     free(buffer);
     count_dropped();
@@ -108,7 +109,7 @@ static void disable(size_t kind_count) {
 }
 
 bool activity_start(const char *outcome) {
-    if (!CUPTI_CALL(outcome, cuptiActivityRegisterTimestampCallback, ledger_now) ||
+    if (!CUPTI_CALL(outcome, cuptiActivityRegisterTimestampCallback, gpu_store_now) ||
         !CUPTI_CALL(outcome, cuptiActivityRegisterCallbacks, give_buffer, take_buffer))
         return false;
     for (size_t at = 0; at < COUNT_OF(kinds); at++) {

@@ -1,4 +1,4 @@
-/* CUPTI's activity records: asks for them, and enters them in the ledger. */
+/* CUPTI's activity records: asks for them, and enters them in the store. */
 #ifndef LAPSE_CUPTI_ACTIVITY_H
 #define LAPSE_CUPTI_ACTIVITY_H
 

@@ -1,10 +1,10 @@
 #include "cupti/callbacks.h"
 
-#include "calls/thread.h"
 #include "cupti/counters.h"
 #include "cupti/driver.h"
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "cupti/session.h"
+#include "recording/tool.h"
 #include "support/message.h"
 
 #include <cupti_driver_cbid.h>
@@ -40,34 +40,30 @@ static CUpti_SubscriberHandle subscriber;
 
 static void enter_launch(const CUpti_CallbackData *call, enum role role) {
     session_note_launch();
-    struct thread *thread = thread_enter_out_of_line();
-    bool is_counted = thread && role != ROLE_COPY && counters_are_on();
-    struct counted_launch counted = {call->context, call->correlationId, 0, NULL};
-    uint64_t start = ledger_now();
-    if (ledger_lock()) {
+    struct thread_place place = recorder->place_with_sections(true, false);
+    uint64_t start = gpu_store_now();
+    if (gpu_store_lock()) {
         driver_add_context(call->context);
-        uint32_t node = thread ? sink_sections_node(&thread->sink, sink_regions_node(thread)) : 0;
-        ledger_add_launch(call->correlationId, node, start);
-        counted.sections = is_counted ? sink_sections_node(&thread->sink, 0) : 0;
-        ledger_unlock();
+        gpu_store_add_launch(call->correlationId, place.sections, start);
+        gpu_store_unlock();
         *call->correlationData = start;
     }
-    if (is_counted) {
-        sink_watch_sections(&thread->sink);
-        counted.kernel = role == ROLE_GRAPH ? NULL : call->symbolName ? call->symbolName : "";
-        counters_enter_launch(&counted);
-    }
-    if (thread)
-        thread_leave(thread);
+    if (place.thread && role != ROLE_COPY && counters_are_on())
+        counters_enter_launch(&(struct counted_launch){
+            call->context, call->correlationId, recorder->place_with_sections(false, true).sections,
+            role == ROLE_GRAPH ? NULL
+            : call->symbolName ? call->symbolName
+                               : ""});
 }
 
 static void leave_launch(const CUpti_CallbackData *call, bool succeeded) {
-    uint64_t end = ledger_now();
+    uint64_t end = gpu_store_now();
     counters_leave_launch(call->correlationId, succeeded);
     uint64_t start = *call->correlationData;
-    if (start && start <= end && ledger_lock()) {
-        ledger_add_call(call->functionName, call->correlationId, this_thread->id, start, end);
-        ledger_unlock();
+    uint32_t thread = start ? recorder->place().thread : 0;
+    if (start && start <= end && gpu_store_lock()) {
+        gpu_store_add_call(call->functionName, call->correlationId, thread, start, end);
+        gpu_store_unlock();
     }
 }
 
@@ -92,9 +88,9 @@ static void on_driver_call(const CUpti_CallbackData *call, enum role role) {
 
 static void on_context_destroy(CUcontext context) {
     counters_leave_context(context);
-    if (ledger_lock()) {
+    if (gpu_store_lock()) {
         driver_remove_context(context);
-        ledger_unlock();
+        gpu_store_unlock();
     }
 }
 

@@ -1,9 +1,10 @@
 #include "cupti/counters.h"
 
 #include "cupti/driver.h"
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "cupti/range_profiler.h"
 #include "format/gpu_names.h"
+#include "recording/tool.h"
 #include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -16,7 +17,7 @@ static struct range_request request;
 static bool is_on, has_seen_range;
 static uint64_t max_ranges;
 
-/* Guards what follows. It comes before the ledger's lock. */
+/* Guards what follows. It comes before the store's lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUcontext attached;
 static uint64_t measured_ranges;
@@ -54,18 +55,16 @@ bool counters_are_calling(void) {
 static void note_settings(void) {
     char limit[24];
     snprintf(limit, sizeof limit, "%" PRIu64, max_ranges);
-    if (!ledger_lock())
-        return;
-    ledger_add_setting("CUPTI_PROFILER_METRICS", option_text(OPTION_CUPTI_METRICS));
-    ledger_add_setting("CUPTI_PROFILER_ENABLE_PER_KERNEL", request.per_kernel ? "true" : "false");
-    ledger_add_setting("CUPTI_PROFILER_MAX_RANGES", limit);
-    ledger_unlock();
+    recorder->hooks.declare_metadata("CUPTI_PROFILER_METRICS", option_text(OPTION_CUPTI_METRICS));
+    recorder->hooks.declare_metadata("CUPTI_PROFILER_ENABLE_PER_KERNEL",
+                                     request.per_kernel ? "true" : "false");
+    recorder->hooks.declare_metadata("CUPTI_PROFILER_MAX_RANGES", limit);
 }
 
 static void add_loss(const char *loss, uint64_t count) {
-    if (count && ledger_lock()) {
-        ledger_add_loss(loss, count);
-        ledger_unlock();
+    if (count && gpu_store_lock()) {
+        gpu_store_add_loss(loss, count);
+        gpu_store_unlock();
     }
 }
 
@@ -83,14 +82,14 @@ static void add_values(const double *values) {
         return;
     }
     measured_ranges++;
-    if (!ledger_lock())
+    if (!gpu_store_lock())
         return;
     double flops = 0;
     if (metric_list_flops(&request.metrics, values, &flops))
-        ledger_add_metric(range.node, GPU_FLOPS, flops);
+        gpu_store_add_metric(range.node, GPU_FLOPS, flops);
     for (size_t at = 0; at < request.metrics.names.count; at++)
-        ledger_add_metric(range.node, request.metrics.names.items[at], values[at]);
-    ledger_unlock();
+        gpu_store_add_metric(range.node, request.metrics.names.items[at], values[at]);
+    gpu_store_unlock();
 }
 
 /* This and the next two need their context to be current. */
@@ -138,13 +137,11 @@ static bool attach(CUcontext context) {
 }
 
 static uint32_t node_for(const struct counted_launch *launch) {
-    uint32_t node = launch->sections;
-    if (request.per_kernel && ledger_lock()) {
-        node = ledger_node(
-            node, ledger_name(launch->kernel ? launch->kernel : "(graph)", KIND_GPU_KERNEL));
-        ledger_unlock();
-    }
-    return node;
+    if (!request.per_kernel)
+        return launch->sections;
+    return recorder->node(
+        launch->sections,
+        recorder->name(launch->kernel ? launch->kernel : "(graph)", KIND_GPU_KERNEL));
 }
 
 static void open_range(const struct counted_launch *launch) {
@@ -168,7 +165,7 @@ static void open_range(const struct counted_launch *launch) {
 
 /* Takes the lock, unless this thread has it. A signal handler's calls can get here. */
 static bool enter(struct guard *guard) {
-    if (is_calling || is_launching || ledger_is_held() || !counters_are_on())
+    if (is_calling || is_launching || gpu_store_is_held() || !counters_are_on())
         return false;
     guard_enter(guard);
     is_calling = true;

@@ -1,8 +1,8 @@
-/* Decides what makes a range of hardware counters, and enters each range's values in the ledger.
+/* Decides what makes a range of hardware counters, and enters each range's values in the store.
  *
  * A program runs once, which allows one range at a time. So, by section, a range is a run of
  * launches with the same sections open, and its values go to all of those. By kernel, it is one
- * launch. Call these without the ledger's lock. */
+ * launch. Call these without the store's lock. */
 #ifndef LAPSE_CUPTI_COUNTERS_H
 #define LAPSE_CUPTI_COUNTERS_H
 
@@ -11,7 +11,7 @@
 struct counted_launch {
     CUcontext context;
     uint32_t correlation;
-    uint32_t sections;  /* the ledger's node for those that are open, or 0 */
+    uint32_t sections;  /* the store's node for those that are open, or 0 */
     const char *kernel; /* NULL for a graph */
 };
 

@@ -1,67 +1,59 @@
 /* cupti_tool: GPU time and hardware counters, charged to where the work was launched. */
-#include "calls/recording.h"
-#include "calls/results.h"
-#include "calls/thread.h"
 #include "cupti/counters.h"
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "cupti/session.h"
-#include "recorder/store/arena.h"
-#include "recorder/store/spool_writer.h"
-#include "support/guard.h"
+#include "recording/results.h"
+#include "recording/tool.h"
 #include "support/message.h"
-#include "support/options.h"
 
-const struct sink sink = {"cupti_tool",
-                          SPOOL_GPU,
-                          FOR_CUPTI,
-                          .fences = false,
-                          .connect = session_start,
-                          .disconnect = session_end};
-
-void sink_prepare(void) {
-    counters_prepare();
-}
-
-bool sink_publish(void) {
-    if (ledger_has_entries()) {
+static bool publish(void) {
+    if (gpu_store_has_entries()) {
         bool has_profile = results_publish_profile();
         return results_publish_trace() && has_profile;
     }
-    if (spool_head->process.rank == 0)
+    if (recorder->header()->process.rank == 0 && !session_is_in_child())
         message("cupti_tool saw no CUDA kernel or copy, and leaves no files. If there were some, "
                 "make a first Lapse call, or initialise Kokkos, before them");
     return true;
 }
 
 static void report(void) {
-    struct thread *thread = recording_has_begun() ? thread_enter_out_of_line() : NULL;
-    if (!thread)
-        return;
-    struct guard guard;
-    guard_enter(&guard);
-    if (!ledger_is_held())
+    if (!gpu_store_is_held())
         session_flush();
-    struct profile profile;
-    if (ledger_has_entries() && results_profile(&profile)) {
-        results_print_table(&profile);
-        profile_free(&profile);
-    }
-    guard_leave(&guard);
-    thread_leave(thread);
+    if (gpu_store_has_entries())
+        results_report();
+}
+
+/* In a forked child, a thread that is gone may hold the locks, so the tool stays idle there. */
+static void begin(void) {
+    if (session_is_in_child())
+        gpu_store_close();
+    else
+        counters_prepare();
 }
 
 static void reset(void) {
-    /* In a forked child, a thread that is gone may hold the locks. */
-    if (recording_is_over())
-        return;
-    counters_reset();
-    if (ledger_lock()) {
-        ledger_reset();
-        ledger_unlock();
-    }
+    if (!session_is_in_child())
+        counters_reset();
 }
 
-void sink_attach(lapse_callbacks *callbacks) {
-    callbacks->report = report;
-    callbacks->reset = reset;
+static void end_counter_range(void) {
+    if (!session_is_in_child())
+        counters_end_range();
 }
+
+static void disconnect(bool in_malloc) {
+    (void)in_malloc;
+    session_end();
+}
+
+const struct recorder_tool this_tool = {.name = "cupti_tool",
+                                        .content = SPOOL_GPU,
+                                        .option_users = FOR_CUPTI,
+                                        .connect = session_start,
+                                        .begin = begin,
+                                        .section_closed = end_counter_range,
+                                        .reset = reset,
+                                        .report = report,
+                                        .disconnect = disconnect,
+                                        .publish = publish};

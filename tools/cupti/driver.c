@@ -1,6 +1,6 @@
 #include "cupti/driver.h"
 
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "support/vector.h"
 
 /* A destroyed one leaves a NULL, so that the others keep their places while they are waited for. */
@@ -28,10 +28,10 @@ void driver_remove_context(CUcontext context) {
 }
 
 void driver_wait_for_all(void) {
-    for (size_t at = 0, count = 1; at < count && ledger_lock(); at++) {
+    for (size_t at = 0, count = 1; at < count && gpu_store_lock(); at++) {
         count = contexts.count;
         CUcontext context = at < count ? contexts.items[at] : NULL;
-        ledger_unlock();
+        gpu_store_unlock();
         if (context)
             driver_run_in(context, driver_wait);
     }

@@ -4,7 +4,7 @@
 
 #include "cuda/library.h"
 
-/* These two need the ledger's lock. */
+/* These two need the store's lock. */
 void driver_add_context(CUcontext context);
 void driver_remove_context(CUcontext context);
 /* Waits for the work of every context. */

@@ -1,6 +1,6 @@
 #include "cupti/launches.h"
 
-#include "recorder/store/arena.h"
+#include "support/arena.h"
 #include "support/map.h"
 
 #include <stdlib.h>

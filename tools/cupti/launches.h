@@ -1,4 +1,4 @@
-/* Remembers launches until their work is reported, in bounded memory. Call these with the ledger's
+/* Remembers launches until their work is reported, in bounded memory. Call these with the store's
  * lock held. */
 #ifndef LAPSE_CUPTI_LAUNCHES_H
 #define LAPSE_CUPTI_LAUNCHES_H

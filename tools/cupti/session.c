@@ -4,7 +4,7 @@
 #include "cupti/callbacks.h"
 #include "cupti/counters.h"
 #include "cupti/driver.h"
-#include "cupti/ledger.h"
+#include "cupti/gpu_store.h"
 #include "format/spool_format.h"
 #include "support/guard.h"
 #include "support/message.h"
@@ -138,7 +138,7 @@ void session_end(void) {
     pthread_mutex_lock(&end_lock);
     /* With no launch there was no exit handler, and CUPTI may already be gone. */
     if (__atomic_exchange_n(&state, OVER, __ATOMIC_ACQ_REL) == LIVE && LOAD(has_launched) &&
-        !ledger_is_held()) {
+        !gpu_store_is_held()) {
         if (!ends_in_time(wait_for_gpu))
             message(
                 "the GPU was still busy 10 s after the recording's end; its unfinished work has "

@@ -1,1 +1,1 @@
-lapse_add_recording_tool(timer sink.c tally.c timer_tool.c tree.c)
+lapse_add_recording_tool(timer timer_tool.c)

@@ -1,1 +1,1 @@
-lapse_add_recording_tool(trace filter.c trace_tool.c)
+lapse_add_recording_tool(trace trace_tool.c)

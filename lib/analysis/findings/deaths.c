@@ -43,7 +43,7 @@ void deaths_print(const struct profile *profile, FILE *out) {
     if (!next || !next->watched || first->stalled)
         return;
     double lead_s = (double)(next->end_unix_ns - first->end_unix_ns) * 1e-9;
-    if (lead_s < CLEAR_LEAD_S + (first->buffered ? SPOOL_FLUSH_SECONDS : 0))
+    if (lead_s < CLEAR_LEAD_S + first->flush_s)
         return;
     const char *place = last_place(profile, first);
     display_sentence(out, "Rank %d died first, %s%s before the rest%s%s%s.", first->identity.rank,

@@ -1,6 +1,7 @@
 #include "analysis/run/run_files.h"
 
 #include "analysis/run/file_pool.h"
+#include "format/file_names.h"
 #include "support/display.h"
 #include "support/files.h"
 #include "support/message.h"
@@ -44,16 +45,10 @@ static bool out_of_memory(const char *path) {
 }
 
 char *run_file_successor(const char *spool_path, const char *result_ending) {
-    static const char *const endings[] = {".timer.spool", ".trace.spool", ".spool", NULL};
-    const char *const *ending = endings;
-    while (*ending && !path_ends_with(spool_path, *ending))
-        ending++;
-    char *path = NULL;
-    if (!*ending || access(spool_path, F_OK) == 0 || errno != ENOENT ||
-        asprintf(&path, "%.*s%s", (int)(strlen(spool_path) - strlen(*ending)), spool_path,
-                 result_ending) < 0)
-        return NULL;
-    return path;
+    return path_ends_with(spool_path, SPOOL_ENDING) && access(spool_path, F_OK) != 0 &&
+                   errno == ENOENT
+               ? strdup(file_name_beside(spool_path, result_ending).text)
+               : NULL;
 }
 
 /* Takes `path` over. False without memory. */
@@ -67,18 +62,19 @@ static bool add_file(struct survey *survey, char *path) {
 }
 
 static bool add_entry(struct survey *survey, const char *folder, const char *name) {
-    return (!path_ends_with(name, ".spool") && !path_ends_with(name, ".profile.json") &&
-            !path_ends_with(name, ".trace.json")) ||
-           add_file(survey, path_from(folder, name));
+    return !file_stem_length(name) || add_file(survey, path_from(folder, name));
 }
 
 /* Leaves a file that cannot be read without a path. */
 static void peek_at_file(void *context, size_t index) {
     const struct survey *survey = context;
     struct found_file *file = &survey->files.items[index];
-    const char *ending =
-        path_ends_with(file->path, ".trace.spool") ? ".trace.json" : ".profile.json";
-    char *successor = survey->is_folder ? run_file_successor(file->path, ending) : NULL;
+    char *successor =
+        survey->is_folder ? run_file_successor(file->path, profile_ending(SPOOL_TIMER)) : NULL;
+    if (successor && access(successor, F_OK) != 0) {
+        free(successor);
+        successor = run_file_successor(file->path, trace_ending(SPOOL_TRACE));
+    }
     if (successor) {
         free(file->path);
         file->path = successor;
@@ -233,7 +229,7 @@ static const char *state_of(const struct found_run *run) {
         if (file->process.complete || file->process.replaced)
             continue;
         enum liveness liveness = identity_liveness(&file->process.identity);
-        if (liveness == LIVENESS_UNKNOWN && path_ends_with(file->path, ".spool")) {
+        if (liveness == LIVENESS_UNKNOWN && path_ends_with(file->path, SPOOL_ENDING)) {
             if (opened++ >= MOST_OPENED_SPOOLS)
                 continue;
             liveness = liveness_in_spool(file->path);
@@ -277,6 +273,18 @@ static const struct found_run *choose(const struct survey *survey, const char *p
     return matches == 1 ? chosen : NULL;
 }
 
+/* One spool may serve several tools. */
+static bool add_path(struct run_process *process, const struct found_file *file, const char *path) {
+    static const enum run_file spools[] = {[SPOOL_TIMER] = FILE_TIMER_SPOOL,
+                                           [SPOOL_TRACE] = FILE_TRACE_SPOOL,
+                                           [SPOOL_GPU] = FILE_GPU_SPOOL};
+    bool sound = process->paths[file->kind] || (process->paths[file->kind] = strdup(path));
+    for (size_t content = SPOOL_TIMER; content <= SPOOL_GPU; content++)
+        if (file->process.contents >> content & 1 && !process->paths[spools[content]])
+            sound &= (process->paths[spools[content]] = strdup(path)) != NULL;
+    return sound;
+}
+
 static bool group_into_processes(struct run *run, const struct found_run *found) {
     struct run_process *process = NULL;
     const struct found_file *latest[3] = {0};
@@ -290,10 +298,10 @@ static bool group_into_processes(struct run *run, const struct found_run *found)
             memset(latest, 0, sizeof latest);
         }
         latest[recorder_of(file->kind)] = file;
-        if (!process->paths[file->kind]) {
-            process->paths[file->kind] = file->path;
-            file->path = NULL;
-        }
+        if (!add_path(process, file, file->path))
+            return out_of_memory(run->path);
+        free(file->path);
+        file->path = NULL;
     }
     return true;
 }
@@ -351,22 +359,11 @@ bool run_keep_rank(struct run *run, int32_t rank) {
 }
 
 static void add_sibling(struct run_process *process, const char *path, const char *ending) {
-    static const char *const endings[] = {
-        ".gpu.profile.json", ".gpu.trace.json", ".gpu.spool",   ".profile.json",
-        ".trace.json",       ".timer.spool",    ".trace.spool", NULL};
-    const char *const *own = endings;
-    while (*own && !path_ends_with(path, *own))
-        own++;
-    char *sibling = NULL;
-    if (!*own || asprintf(&sibling, "%.*s%s", (int)(strlen(path) - strlen(*own)), path, ending) < 0)
-        return;
-    enum run_file kind = FILE_KINDS;
-    struct process found;
-    if (access(sibling, F_OK) == 0 && run_peek(sibling, &kind, &found) && !process->paths[kind] &&
-        compare_processes(&found.identity, &process->process.identity) == 0)
-        process->paths[kind] = sibling;
-    else
-        free(sibling);
+    struct file_name sibling = file_name_beside(path, ending);
+    struct found_file found;
+    if (access(sibling.text, F_OK) == 0 && run_peek(sibling.text, &found.kind, &found.process) &&
+        compare_processes(&found.process.identity, &process->process.identity) == 0)
+        add_path(process, &found, sibling.text);
 }
 
 void run_add_siblings(struct run *run, enum run_file result) {
@@ -375,12 +372,16 @@ void run_add_siblings(struct run *run, enum run_file result) {
         run_has(run, is_trace ? FILE_TRACE_SPOOL : FILE_TIMER_SPOOL) ||
         run_has(run, is_trace ? FILE_GPU_TRACE : FILE_GPU_PROFILE) || run_has(run, FILE_GPU_SPOOL))
         return;
-    add_sibling(run->processes.items, run->path, is_trace ? ".trace.json" : ".profile.json");
-    add_sibling(run->processes.items, run->path, is_trace ? ".trace.spool" : ".timer.spool");
+    add_sibling(run->processes.items, run->path,
+                is_trace ? trace_ending(SPOOL_TRACE) : profile_ending(SPOOL_TIMER));
+    add_sibling(run->processes.items, run->path, SPOOL_ENDING);
+    add_sibling(run->processes.items, run->path,
+                version_1_spool_ending(is_trace ? SPOOL_TRACE : SPOOL_TIMER));
 }
 
-bool run_open_spool(struct spool *spool, const char *path, const struct process *listed) {
-    bool opened = spool_open(spool, path);
+bool run_open_spool(struct spool *spool, const char *path, enum spool_content content,
+                    const struct process *listed) {
+    bool opened = spool_open_as(spool, path, content);
     if (!opened || !listed->replaced)
         return opened;
     double ticks =

@@ -42,9 +42,10 @@ void run_add_siblings(struct run *run, enum run_file result);
 bool run_has(const struct run *run, enum run_file kind);
 /* spool_open, for a spool of the process `listed`. The pid of one that called exec lives on, but
  * its recording ended with the next one's start. */
-bool run_open_spool(struct spool *spool, const char *path, const struct process *listed);
+bool run_open_spool(struct spool *spool, const char *path, enum spool_content content,
+                    const struct process *listed);
 /* For a spool that was listed and is gone, as its process has since finished: the path of its
- * result, given ".profile.json" or ".trace.json". The caller frees it. NULL if the spool is there.
+ * result, given its ending. The caller frees it. NULL if the spool is there.
  */
 char *run_file_successor(const char *spool_path, const char *result_ending);
 

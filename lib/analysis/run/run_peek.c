@@ -2,6 +2,7 @@
 
 #include "analysis/profile/json_walk.h"
 #include "analysis/profile/profile.h"
+#include "format/file_names.h"
 #include "support/files.h"
 #include "support/message.h"
 
@@ -70,7 +71,7 @@ static bool peek_profile(const char *path, const char *start, size_t size,
 }
 
 bool run_peek(const char *path, enum run_file *kind, struct process *process) {
-    if (path_ends_with(path, ".spool"))
+    if (path_ends_with(path, SPOOL_ENDING))
         return peek_spool(path, kind, process);
     size_t size = 0;
     char *start = json_load(path, PEEKED_BYTES, &size);
@@ -81,10 +82,10 @@ bool run_peek(const char *path, enum run_file *kind, struct process *process) {
     if (strncmp(start, SPOOL_MAGIC, strlen(SPOOL_MAGIC)) == 0) {
         known = peek_spool(path, kind, process);
     } else if (*first == '[') {
-        *kind = path_ends_with(path, ".gpu.trace.json") ? FILE_GPU_TRACE : FILE_TRACE;
+        *kind = path_ends_with(path, trace_ending(SPOOL_GPU)) ? FILE_GPU_TRACE : FILE_TRACE;
         known = peek_trace(path, first + 1, process);
     } else {
-        *kind = path_ends_with(path, ".gpu.profile.json") ? FILE_GPU_PROFILE : FILE_PROFILE;
+        *kind = path_ends_with(path, profile_ending(SPOOL_GPU)) ? FILE_GPU_PROFILE : FILE_PROFILE;
         known = peek_profile(path, start, size, process);
     }
     free(start);

@@ -2,6 +2,7 @@
 
 #include "analysis/profile/profile_merge.h"
 #include "analysis/run/file_pool.h"
+#include "format/file_names.h"
 #include "support/message.h"
 #include "support/number_set.h"
 
@@ -20,24 +21,26 @@ struct progress {
     bool failed;
 };
 
-static bool read_spool(struct profile *profile, const char *path, const struct process *listed) {
-    char *successor = run_file_successor(path, ".profile.json");
+static bool read_spool(struct profile *profile, const char *path, enum spool_content content,
+                       const struct process *listed) {
+    char *successor = run_file_successor(path, profile_ending(content));
     if (successor) {
         bool read = profile_read_json(profile, successor);
         free(successor);
         return read;
     }
     struct spool spool;
-    bool read = run_open_spool(&spool, path, listed) && profile_take_spool(profile, &spool);
+    bool read =
+        run_open_spool(&spool, path, content, listed) && profile_take_spool(profile, &spool);
     if (read)
         profile->processes.items->replaced = listed->replaced;
     return read;
 }
 
 static bool read_either(struct profile *profile, const char *result, const char *spool,
-                        const struct process *listed) {
+                        enum spool_content content, const struct process *listed) {
     return (result && profile_read_json(profile, result)) ||
-           (spool && read_spool(profile, spool, listed));
+           (spool && read_spool(profile, spool, content, listed));
 }
 
 static void move(struct profile *to, struct profile *from) {
@@ -51,10 +54,11 @@ static bool has_gpu_figures(const struct run_process *process) {
 
 bool run_read_process(struct profile *profile, const struct run_process *process) {
     char *const *paths = process->paths;
-    bool has_timer =
-        read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL], &process->process);
+    bool has_timer = read_either(profile, paths[FILE_PROFILE], paths[FILE_TIMER_SPOOL], SPOOL_TIMER,
+                                 &process->process);
     struct profile gpu;
-    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL], &process->process)) {
+    if (!read_either(&gpu, paths[FILE_GPU_PROFILE], paths[FILE_GPU_SPOOL], SPOOL_GPU,
+                     &process->process)) {
         if (has_timer && has_gpu_figures(process))
             profile->complete = false;
         return has_timer;

@@ -2,6 +2,7 @@
 
 #include "analysis/run/trace_read.h"
 #include "analysis/spool/replay.h"
+#include "format/file_names.h"
 #include "support/message.h"
 #include "support/number_set.h"
 
@@ -11,7 +12,9 @@
 /* A process has up to two timelines: its CPU's and its GPU's. */
 static const struct source {
     enum run_file trace, spool;
-} sources[] = {{FILE_TRACE, FILE_TRACE_SPOOL}, {FILE_GPU_TRACE, FILE_GPU_SPOOL}};
+    enum spool_content content;
+} sources[] = {{FILE_TRACE, FILE_TRACE_SPOOL, SPOOL_TRACE},
+               {FILE_GPU_TRACE, FILE_GPU_SPOOL, SPOOL_GPU}};
 
 struct sending {
     const struct run *run;
@@ -64,15 +67,15 @@ static enum trace_outcome send_trace(struct sending *sending, const char *path) 
 }
 
 static enum trace_outcome send_spool(struct sending *sending, const char *path,
-                                     const struct process *listed) {
-    char *successor = run_file_successor(path, ".trace.json");
+                                     enum spool_content content, const struct process *listed) {
+    char *successor = run_file_successor(path, trace_ending(content));
     if (successor) {
         enum trace_outcome outcome = send_trace(sending, successor);
         free(successor);
         return outcome;
     }
     struct spool spool;
-    if (!run_open_spool(&spool, path, listed))
+    if (!run_open_spool(&spool, path, content, listed))
         return TRACE_REFUSED;
     sending->file = spool.file;
     bool sent = replay(&spool, sending->sink);
@@ -91,7 +94,7 @@ static enum trace_outcome send_process(struct sending *sending, const struct run
         const char *spool = process->paths[source->spool];
         enum trace_outcome outcome = trace ? send_trace(sending, trace) : TRACE_REFUSED;
         if (outcome == TRACE_REFUSED && spool)
-            outcome = send_spool(sending, spool, &process->process);
+            outcome = send_spool(sending, spool, source->content, &process->process);
         if (outcome == TRACE_FAILED)
             return outcome;
         best = outcome == TRACE_READ ? outcome : best;

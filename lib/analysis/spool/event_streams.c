@@ -2,138 +2,143 @@
 
 #include <string.h>
 
-static int by_lane(const void *left, const void *right) {
+static int by_stream(const void *left, const void *right) {
     const struct spool_extent *a = left;
     const struct spool_extent *b = right;
-    if (a->chunk.lane != b->chunk.lane)
-        return a->chunk.lane < b->chunk.lane ? -1 : 1;
+    if (a->chunk.stream != b->chunk.stream)
+        return a->chunk.stream < b->chunk.stream ? -1 : 1;
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static bool end_lane(struct lane_reader *lane) {
-    free(lane->buffer);
-    *lane = (struct lane_reader){.thread = lane->thread};
+static bool end_stream(struct stream_reader *stream) {
+    free(stream->buffer);
+    *stream = (struct stream_reader){.thread = stream->thread};
     return false;
 }
 
-static bool load_chunk(struct lanes *lanes, struct lane_reader *lane) {
-    if (lane->next_chunk == lane->chunks_end)
+static bool load_chunk(struct event_streams *streams, struct stream_reader *stream) {
+    if (stream->next_chunk == stream->chunks_end)
         return false;
-    const struct spool_extent *extent = lane->next_chunk++;
+    const struct spool_extent *extent = stream->next_chunk++;
     size_t size = extent->chunk.size - sizeof extent->chunk;
-    FILE *file = lanes->spool->file;
-    uint32_t *buffer = realloc(lane->buffer, size);
-    lane->buffer = buffer ? buffer : lane->buffer;
+    FILE *file = streams->spool->file;
+    uint32_t *buffer = realloc(stream->buffer, size);
+    stream->buffer = buffer ? buffer : stream->buffer;
     if (!buffer || fseeko(file, (off_t)(extent->offset + sizeof extent->chunk), SEEK_SET) != 0) {
-        lanes->failed = true;
+        streams->failed = true;
         return false;
     }
-    lane->at = buffer;
-    lane->end = buffer + fread(buffer, 1, size, file) / sizeof *buffer;
-    lane->event.tick = extent->chunk.tick;
-    lanes->failed |= ferror(file) != 0;
+    stream->at = buffer;
+    stream->end = buffer + fread(buffer, 1, size, file) / sizeof *buffer;
+    stream->event.tick = extent->chunk.tick;
+    streams->failed |= ferror(file) != 0;
     return true;
 }
 
 /* Returns whether it is an event to pass on. */
-static bool read_long(struct lanes *lanes, struct lane_reader *lane, uint32_t word) {
-    const size_t body_words = sizeof lane->event.body / sizeof word;
+static bool read_long(struct event_streams *streams, struct stream_reader *stream, uint32_t word) {
+    const size_t body_words = sizeof stream->event.body / sizeof word;
     uint32_t type = word >> EVENT_FIELD_BITS;
-    if (!type || type >= LONG_TYPE_END || (size_t)(lane->end - lane->at) < body_words) {
-        spool_say_damaged(lanes->spool);
-        lane->at = lane->end;
+    if (!type || (size_t)(stream->end - stream->at) < body_words) {
+        spool_say_damaged(streams->spool);
+        stream->at = stream->end;
         return false;
     }
-    lane->event.type = (enum long_event_type)type;
-    lane->event.tick += word % EVENT_FIELD_LIMIT;
-    memcpy(&lane->event.body, lane->at, sizeof lane->event.body);
-    lane->at += body_words;
+    stream->event.type = (enum long_event_type)type;
+    stream->event.tick += word % EVENT_FIELD_LIMIT;
+    memcpy(&stream->event.body, stream->at, sizeof stream->event.body);
+    stream->at += body_words;
+    if (type == LONG_TICK)
+        stream->event.tick = stream->event.body.value;
+    if (type == LONG_TICK || type >= LONG_TYPE_END)
+        return false;
     /* A process can also be killed between filling one chunk and getting the next. */
-    return type != LONG_FULL ||
-           (lane->next_chunk == lane->chunks_end && spool_dropped_events(&lanes->spool->header));
+    return type != LONG_FULL || (stream->next_chunk == stream->chunks_end &&
+                                 spool_dropped_events(&streams->spool->header));
 }
 
-bool lane_next_slowly(struct lanes *lanes, struct lane_reader *lane) {
+bool stream_next_slowly(struct event_streams *streams, struct stream_reader *stream) {
     for (;;) {
-        uint32_t word = lane->at < lane->end ? *lane->at : 0;
+        uint32_t word = stream->at < stream->end ? *stream->at : 0;
         uint32_t operation = word >> EVENT_OPERATION_SHIFT;
         if (!word) {
-            if (!load_chunk(lanes, lane))
-                return end_lane(lane);
+            if (!load_chunk(streams, stream))
+                return end_stream(stream);
         } else if (operation == EVENT_BEGIN || operation == EVENT_END) {
-            lane_take_short(lane, word);
+            stream_take_short(stream, word);
             return true;
         } else if (operation == EVENT_ADVANCE) {
-            lane->at++;
-            lane->event.tick += (uint64_t)(word % (1U << EVENT_OPERATION_SHIFT))
-                                << EVENT_FIELD_BITS;
+            stream->at++;
+            stream->event.tick += (uint64_t)(word % (1U << EVENT_OPERATION_SHIFT))
+                                  << EVENT_FIELD_BITS;
         } else {
-            lane->at++;
-            if (read_long(lanes, lane, word))
+            stream->at++;
+            if (read_long(streams, stream, word))
                 return true;
         }
     }
 }
 
-static void sift_down(struct lanes *lanes, size_t at) {
-    struct lane_reader **heap = lanes->heap;
-    for (size_t child = 2 * at + 1; child < lanes->waiting; at = child, child = 2 * at + 1) {
+static void sift_down(struct event_streams *streams, size_t at) {
+    struct stream_reader **heap = streams->heap;
+    for (size_t child = 2 * at + 1; child < streams->waiting; at = child, child = 2 * at + 1) {
         child +=
-            child + 1 < lanes->waiting && heap[child + 1]->event.tick < heap[child]->event.tick;
+            child + 1 < streams->waiting && heap[child + 1]->event.tick < heap[child]->event.tick;
         if (heap[at]->event.tick <= heap[child]->event.tick)
             return;
-        struct lane_reader *later = heap[at];
+        struct stream_reader *later = heap[at];
         heap[at] = heap[child];
         heap[child] = later;
     }
 }
 
-bool lanes_open(struct lanes *lanes, const struct spool *spool, bool ends_only) {
+bool streams_open(struct event_streams *streams, const struct spool *spool, bool ends_only) {
     size_t count = spool->header.content == SPOOL_GPU ? 0 : spool->event_chunks.count;
-    *lanes = (struct lanes){.spool = spool};
+    *streams = (struct event_streams){.spool = spool};
     if (!count)
         return true;
-    lanes->chunks = calloc(count, sizeof *lanes->chunks);
-    lanes->heap = calloc(count, sizeof *lanes->heap);
-    if (!lanes->chunks || !lanes->heap)
+    streams->chunks = calloc(count, sizeof *streams->chunks);
+    streams->heap = calloc(count, sizeof *streams->heap);
+    if (!streams->chunks || !streams->heap)
         return false;
-    memcpy(lanes->chunks, spool->event_chunks.items, count * sizeof *lanes->chunks);
-    qsort(lanes->chunks, count, sizeof *lanes->chunks, by_lane);
+    memcpy(streams->chunks, spool->event_chunks.items, count * sizeof *streams->chunks);
+    qsort(streams->chunks, count, sizeof *streams->chunks, by_stream);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && lanes->chunks[end].chunk.lane == lanes->chunks[first].chunk.lane)
+        while (end < count &&
+               streams->chunks[end].chunk.stream == streams->chunks[first].chunk.stream)
             end++;
-        struct lane_reader *lane = VECTOR_PUSH(lanes->readers);
-        if (!lane)
+        struct stream_reader *stream = VECTOR_PUSH(streams->readers);
+        if (!stream)
             return false;
         /* Two, because the very last may still be empty. */
-        lane->next_chunk = &lanes->chunks[ends_only && end - first > 2 ? end - 2 : first];
-        lane->chunks_end = &lanes->chunks[end];
+        stream->next_chunk = &streams->chunks[ends_only && end - first > 2 ? end - 2 : first];
+        stream->chunks_end = &streams->chunks[end];
     }
-    VECTOR_EACH (lane, lanes->readers)
-        if (lane_next_slowly(lanes, lane))
-            lanes->heap[lanes->waiting++] = lane;
-    for (size_t at = lanes->waiting / 2; at-- > 0;)
-        sift_down(lanes, at);
-    return !lanes->failed;
+    VECTOR_EACH (stream, streams->readers)
+        if (stream_next_slowly(streams, stream))
+            streams->heap[streams->waiting++] = stream;
+    for (size_t at = streams->waiting / 2; at-- > 0;)
+        sift_down(streams, at);
+    return !streams->failed;
 }
 
-void lanes_close(struct lanes *lanes) {
-    VECTOR_EACH (lane, lanes->readers)
-        free(lane->buffer);
-    VECTOR_FREE(lanes->readers);
-    free(lanes->chunks);
-    free(lanes->heap);
+void streams_close(struct event_streams *streams) {
+    VECTOR_EACH (stream, streams->readers)
+        free(stream->buffer);
+    VECTOR_FREE(streams->readers);
+    free(streams->chunks);
+    free(streams->heap);
 }
 
-struct lane_reader *lanes_earliest(struct lanes *lanes, uint64_t *until) {
-    struct lane_reader **heap = lanes->heap;
-    if (lanes->waiting && !heap[0]->buffer)
-        heap[0] = heap[--lanes->waiting];
-    if (!lanes->waiting)
+struct stream_reader *streams_earliest(struct event_streams *streams, uint64_t *until) {
+    struct stream_reader **heap = streams->heap;
+    if (streams->waiting && !heap[0]->buffer)
+        heap[0] = heap[--streams->waiting];
+    if (!streams->waiting)
         return NULL;
-    sift_down(lanes, 0);
+    sift_down(streams, 0);
     *until = UINT64_MAX;
-    for (size_t child = 1; child <= 2 && child < lanes->waiting; child++)
+    for (size_t child = 1; child <= 2 && child < streams->waiting; child++)
         *until = heap[child]->event.tick < *until ? heap[child]->event.tick : *until;
     return heap[0];
 }

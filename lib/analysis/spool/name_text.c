@@ -35,6 +35,8 @@ const char *text_of_kind(enum name_kind kind) {
         [KIND_GPU_COPY] = "gpu_copy",
         [KIND_GPU_CALL] = "gpu_call",
         [KIND_METRIC] = "metric",
+        [KIND_FILL] = "fill",
+        [KIND_MPI] = "mpi",
     };
     return words[kind];
 }

@@ -24,6 +24,7 @@ static const struct json_field fields[] = {
     FIELD("complete", FLAG, WRITTEN, complete),
     FIELD("replaced", FLAG, UNLESS_ZERO, replaced),
     FIELD("buffered", FLAG, UNLESS_ZERO, buffered),
+    FIELD("flush_s", INT32, UNLESS_ZERO, flush_s),
     FIELD("watched", FLAG, UNLESS_ZERO, watched),
     FIELD("damaged", FLAG, UNLESS_ZERO, damaged),
     FIELD("stalled", FLAG, UNLESS_ZERO, stalled),
@@ -53,6 +54,9 @@ void process_from_header(struct process *process, const struct spool_header *hea
         .start_unix_ns = header->start_unix_ns,
         .complete = header->end_tick != 0,
         .buffered = !header->end_tick && !header->mapped,
+        .contents = (uint8_t)header->contents,
+        .flush_s =
+            header->end_tick || header->mapped ? 0 : (int32_t)((header->flush_ms + 999ULL) / 1000),
         .stalled = header->stalled != 0,
         .fenced = header->fenced != 0,
         .dropped_events = spool_dropped_events(header),
@@ -98,6 +102,8 @@ bool process_from_json(struct process *process, const cJSON *object) {
     *process = (struct process){.complete = true};
     if (json_get_fields(object, fields, process))
         return false;
+    if (process->buffered && !process->flush_s)
+        process->flush_s = SPOOL_FLUSH_SECONDS;
     const char *state = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "state"));
     for (enum liveness liveness = 0; state && liveness <= LIVENESS_UNKNOWN; liveness++)
         if (strcmp(state, unfinished_states[liveness]) == 0)

@@ -15,9 +15,11 @@ struct process {
     bool complete; /* the recording was finished */
     /* These three are only for an unfinished one. */
     bool replaced; /* by exec */
-    bool buffered; /* the spool is written every SPOOL_FLUSH_SECONDS */
+    bool buffered; /* the spool is written every flush_s */
     bool watched;  /* end_unix_ns is when it last lived, not just when it last recorded */
     bool damaged, stalled, fenced;
+    uint8_t contents; /* of its spool, as in the header; not in the JSON */
+    int32_t flush_s;
     uint64_t dropped_events, unmatched_ends, folded;
     uint64_t peak_resident_bytes; /* 0 if unknown */
 };

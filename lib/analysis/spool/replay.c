@@ -12,7 +12,7 @@ struct open_event {
     bool has_ended; /* it is left in place, so that ending an old one moves nothing */
     uint64_t tick;
     int64_t ns;
-    uint64_t value;
+    struct spool_long_event payload; /* as in LONG_PAYLOAD */
 };
 
 struct replay_thread {
@@ -27,7 +27,7 @@ struct player {
     const struct spool *spool;
     struct timeline_sink *sink; /* NULL to only follow what is open */
     struct spool_labels labels;
-    struct map threads; /* id -> struct replay_thread, while it has a lane or something open */
+    struct map threads; /* id -> struct replay_thread, while it has a stream or something open */
     uint64_t last_tick;
 };
 
@@ -47,14 +47,18 @@ ALWAYS_INLINE int64_t edge_at(const struct player *player, struct replay_thread 
 }
 
 ALWAYS_INLINE bool begin(struct player *player, struct replay_thread *thread,
-                         const struct lane_event *event) {
+                         const struct stream_event *event) {
     if (LIKELY(thread->open.count < thread->open.capacity))
         thread->open.count++;
     else if (!VECTOR_EXTEND(thread->open, thread->open.count + 1))
         return false;
-    thread->open.items[thread->open.count - 1] = (struct open_event){
-        event->body.name, false, false, event->tick, edge_at(player, thread, event->tick),
-        event->body.value};
+    thread->open.items[thread->open.count - 1] =
+        (struct open_event){event->body.name,
+                            false,
+                            false,
+                            event->tick,
+                            edge_at(player, thread, event->tick),
+                            {UINT32_MAX, UINT32_MAX, event->body.value}};
     return true;
 }
 
@@ -95,7 +99,9 @@ ALWAYS_INLINE bool finish(struct player *player, struct replay_thread *thread,
         .flags = flags | (ending->is_async ? TIMELINE_ASYNC : 0),
         .begin_ns = ending->ns,
         .end_ns = edge_at(player, thread, tick),
-        .integer = (int64_t)ending->value,
+        .integer = (int64_t)ending->payload.value,
+        .peer = (int32_t)ending->payload.name,
+        .tag = (int32_t)ending->payload.thread,
     };
     if (LIKELY(!above && !thread->ended))
         thread->open.count--;
@@ -105,7 +111,7 @@ ALWAYS_INLINE bool finish(struct player *player, struct replay_thread *thread,
 }
 
 ALWAYS_INLINE bool end(struct player *player, struct replay_thread *thread,
-                       const struct lane_event *event, uint32_t flags) {
+                       const struct stream_event *event, uint32_t flags) {
     for (size_t i = thread->open.count; i-- > 0;)
         if (LIKELY(thread->open.items[i].name == event->body.name &&
                    !thread->open.items[i].has_ended))
@@ -126,7 +132,7 @@ static size_t count_begun_by(const struct replay_thread *thread, uint64_t tick) 
 }
 
 static bool stop(struct player *player, const struct replay_thread *caller,
-                 const struct lane_event *event) {
+                 const struct stream_event *event) {
     struct replay_thread *thread = thread_with(player, event->body.thread);
     uint32_t flags = event->type == LONG_STOP_UNFINISHED ? TIMELINE_UNFINISHED
                      : thread != caller                  ? TIMELINE_CROSS_THREAD
@@ -143,7 +149,7 @@ static bool stop(struct player *player, const struct replay_thread *caller,
 }
 
 static bool instant(struct player *player, struct replay_thread *thread,
-                    const struct lane_event *stored) {
+                    const struct stream_event *stored) {
     struct timeline_event event = {.name = labels_name(&player->labels, stored->body.name),
                                    .tid = thread->tid};
     event.begin_ns = event.end_ns = edge_at(player, thread, stored->tick);
@@ -164,15 +170,15 @@ static void free_thread(struct replay_thread *thread) {
     free(thread);
 }
 
-static bool change_thread(struct player *player, struct lane_reader *lane) {
-    struct replay_thread *thread = lane->thread;
+static bool change_thread(struct player *player, struct stream_reader *stream) {
+    struct replay_thread *thread = stream->thread;
     if (thread && !thread->open.count) {
         map_remove(&player->threads, thread->id);
         free_thread(thread);
     }
-    lane->thread = NULL;
-    uint32_t id = lane->event.body.thread;
-    /* Only damage gives one thread two lanes. */
+    stream->thread = NULL;
+    uint32_t id = stream->event.body.thread;
+    /* Only damage gives one thread two streams. */
     if (thread_with(player, id))
         return true;
     thread = calloc(1, sizeof *thread);
@@ -181,15 +187,15 @@ static bool change_thread(struct player *player, struct lane_reader *lane) {
         return false;
     }
     *thread = (struct replay_thread){.id = id, .tid = labels_tid(&player->labels, id)};
-    lane->thread = thread;
+    stream->thread = thread;
     return !player->sink || labels_send_thread(&player->labels, id, player->sink);
 }
 
-ALWAYS_INLINE bool play_event(struct player *player, struct lane_reader *lane) {
-    const struct lane_event *event = &lane->event;
-    struct replay_thread *thread = lane->thread;
+ALWAYS_INLINE bool play_event(struct player *player, struct stream_reader *stream) {
+    const struct stream_event *event = &stream->event;
+    struct replay_thread *thread = stream->thread;
     if (UNLIKELY(event->type == LONG_THREAD))
-        return change_thread(player, lane);
+        return change_thread(player, stream);
     if (UNLIKELY(!thread || event->tick > player->last_tick))
         return true;
     if (event->type == LONG_BEGIN)
@@ -200,22 +206,28 @@ ALWAYS_INLINE bool play_event(struct player *player, struct lane_reader *lane) {
         return end(player, thread, event, TIMELINE_UNFINISHED);
     if (event->type == LONG_INSTANT)
         return instant(player, thread, event);
-    if (event->type == LONG_FULL)
+    if (event->type == LONG_FULL || event->type == LONG_GAP)
         return close_all(player, thread, event->tick);
+    if (event->type == LONG_PAYLOAD) {
+        if (thread->open.count)
+            thread->open.items[thread->open.count - 1].payload = event->body;
+        return true;
+    }
     return stop(player, thread, event);
 }
 
 static bool play(struct player *player) {
-    struct lanes lanes;
-    bool played = lanes_open(&lanes, player->spool, false);
+    struct event_streams streams;
+    bool played = streams_open(&streams, player->spool, false);
     uint64_t until = 0;
-    for (struct lane_reader *lane = NULL; played && (lane = lanes_earliest(&lanes, &until));) {
+    for (struct stream_reader *stream = NULL;
+         played && (stream = streams_earliest(&streams, &until));) {
         do
-            played = play_event(player, lane);
-        while (played && lane_next(&lanes, lane) && lane->event.tick <= until);
+            played = play_event(player, stream);
+        while (played && stream_next(&streams, stream) && stream->event.tick <= until);
     }
-    played &= !lanes.failed;
-    lanes_close(&lanes);
+    played &= !streams.failed;
+    streams_close(&streams);
     return played;
 }
 
@@ -246,7 +258,7 @@ bool replay(const struct spool *spool, struct timeline_sink *sink) {
     process_from_spool(&process, spool, player.last_tick);
     played = played && sink->process(sink, &process, process.identity.pid) &&
              labels_send_metadata(&player.labels, sink) && play(&player);
-    /* In a written spool, a busy lane can reach past the last flush, and a quiet one does not. */
+    /* In a written spool, a busy stream can reach past the last flush, and a quiet one does not. */
     uint64_t open_until = spool->header.mapped ? player.last_tick : spool->last_tick;
     for (size_t slot = 0; played && slot < player.threads.capacity; slot++)
         if (thread_in_slot(&player, slot))
@@ -276,12 +288,12 @@ uint64_t replay_last_tick(const struct spool *spool) {
     /* What a thread records after the finish, or after the reader's look, is left out. */
     if (spool->header.end_tick || (spool->liveness == LIVENESS_ALIVE && spool->header.mapped))
         return last_tick;
-    struct lanes lanes;
-    if (lanes_open(&lanes, spool, true))
-        VECTOR_EACH (lane, lanes.readers)
-            for (bool more = lane->buffer; more; more = lane_next(&lanes, lane))
-                last_tick = lane->event.tick > last_tick ? lane->event.tick : last_tick;
-    lanes_close(&lanes);
+    struct event_streams streams;
+    if (streams_open(&streams, spool, true))
+        VECTOR_EACH (stream, streams.readers)
+            for (bool more = stream->buffer; more; more = stream_next(&streams, stream))
+                last_tick = stream->event.tick > last_tick ? stream->event.tick : last_tick;
+    streams_close(&streams);
     return last_tick;
 }
 
@@ -294,11 +306,12 @@ bool replay_exceeds(const struct spool *spool, uint64_t spans) {
     if (bytes <= spans * 2 * sizeof(uint32_t))
         return false;
     uint64_t count = 0;
-    struct lanes lanes;
-    if (lanes_open(&lanes, spool, false))
-        VECTOR_EACH (lane, lanes.readers)
-            for (bool more = lane->buffer; more && count <= spans; more = lane_next(&lanes, lane))
-                count += lane->event.type == LONG_BEGIN || lane->event.type == LONG_INSTANT;
-    lanes_close(&lanes);
+    struct event_streams streams;
+    if (streams_open(&streams, spool, false))
+        VECTOR_EACH (stream, streams.readers)
+            for (bool more = stream->buffer; more && count <= spans;
+                 more = stream_next(&streams, stream))
+                count += stream->event.type == LONG_BEGIN || stream->event.type == LONG_INSTANT;
+    streams_close(&streams);
     return count > spans;
 }

@@ -32,6 +32,10 @@ static const struct {
     [RECORD_LABEL] = {sizeof(struct spool_bytes), 0},
     [RECORD_EFFORT] = {sizeof(struct spool_effort), 0},
     [RECORD_GPU_TALLY] = {sizeof(struct spool_gpu_tally), 0},
+    /* These become a spool_tally where they lie. */
+    [RECORD_NODE_FIGURES] = {sizeof(struct spool_tally), 0},
+    [RECORD_SECTION_FIGURES] = {sizeof(struct spool_tally), 0},
+    [RECORD_OPEN_SPAN] = {sizeof(struct spool_open_span), 0},
 };
 
 enum outcome {
@@ -46,6 +50,8 @@ static bool read_header(struct spool_header *header, FILE *file, const char *pat
     *header = (struct spool_header){0};
     rewind(file);
     size_t size = fread(header, 1, sizeof *header, file);
+    const size_t least =
+        header->version == 1 ? offsetof(struct spool_header, contents) : sizeof *header;
     if (ferror(file)) {
         message("cannot read %s: %m", path);
     } else if (size && memcmp(header->magic, SPOOL_MAGIC, size < 8 ? size : 8) != 0) {
@@ -53,15 +59,20 @@ static bool read_header(struct spool_header *header, FILE *file, const char *pat
     } else if (header->version > SPOOL_VERSION) {
         message("%s is a spool of version %u, and this Lapse reads up to %d. Use a newer Lapse",
                 path, header->version, SPOOL_VERSION);
-    } else if (size < sizeof *header) {
+    } else if (size < least) {
         message("%s is cut short inside its header, so it holds nothing", path);
-    } else if (!header->version || header->size < sizeof *header || header->content < SPOOL_TIMER ||
+    } else if (!header->version || header->size < least || header->content < SPOOL_TIMER ||
                header->content > SPOOL_GPU ||
                !(header->ns_per_tick > 1e-3 && header->ns_per_tick < 1e6) ||
                !(header->pair_ticks >= 0 && header->pair_ticks < 1e12) ||
                header->start_unix_ns < 0) {
         message("%s has a damaged header and cannot be read", path);
     } else {
+        if (header->version == 1)
+            header->contents = header->flush_ms = 0;
+        header->contents |= 1U << header->content;
+        header->content = (uint32_t)__builtin_ctz(header->contents & ~1U);
+        header->flush_ms = header->flush_ms ? header->flush_ms : SPOOL_FLUSH_SECONDS * 1000;
         END_TEXT(header->process.run);
         END_TEXT(header->process.host);
         END_TEXT(header->process.program);
@@ -72,8 +83,11 @@ static bool read_header(struct spool_header *header, FILE *file, const char *pat
 }
 
 static bool is_sound(const struct spool_record *record, size_t room) {
-    if (record->type >= RECORD_TYPE_END || record->size % 8 || record->size > room ||
-        record->size < layouts[record->type].size)
+    if (record->size % 8 || record->size > room || record->size < sizeof *record)
+        return false;
+    if (record->type >= RECORD_TYPE_END)
+        return true;
+    if (record->size < layouts[record->type].size)
         return false;
     if (!layouts[record->type].text)
         return true;
@@ -84,19 +98,82 @@ static bool is_sound(const struct spool_record *record, size_t room) {
     if (record->type == RECORD_METADATA)
         return text + strlen(text) + 1 < start + record->size;
     const struct spool_name *name = (const struct spool_name *)record;
-    return record->type != RECORD_NAME ||
-           (name->id && name->id <= 2 * MAX_NAMES && name->kind && name->kind < KIND_END);
+    return record->type != RECORD_NAME || (name->id && name->id <= 2 * MAX_NAMES && name->kind);
 }
 
-static enum outcome list_record(struct spool *spool, const struct spool_record *record) {
-    if (record->type == RECORD_PADDING)
+static bool belongs_to(enum spool_content content, uint32_t type) {
+    if (type == RECORD_PADDING)
+        return false;
+    return type <= RECORD_NODE || content == (type == RECORD_GPU_TALLY ? SPOOL_GPU : SPOOL_TIMER);
+}
+
+static struct spool_tally tally_of(const struct spool_figures *from, enum spool_record_type type) {
+    return (struct spool_tally){.record = {type, sizeof(struct spool_tally)},
+                                .epoch = from->epoch,
+                                .open = from->open,
+                                .calls = from->calls,
+                                .total = from->total,
+                                .stamp = from->stamp,
+                                .min = from->min,
+                                .max = from->max,
+                                .thread = from->thread,
+                                .subject = from->subject};
+}
+
+static void make_tally(struct spool_record *record) {
+    struct spool_tally tally;
+    if (record->type == RECORD_NODE_FIGURES) {
+        const struct spool_node_figures *node = (const void *)record;
+        tally = tally_of(&node->common, RECORD_NODE_TALLY);
+        tally.bytes = node->bytes;
+        tally.unfinished = node->unfinished;
+    } else {
+        const struct spool_section_figures *section = (const void *)record;
+        tally = tally_of(&section->common, RECORD_SECTION_TALLY);
+        tally.last = section->last;
+        tally.nested = section->nested;
+        tally.unfinished = section->unfinished;
+        tally.unmatched = section->unmatched;
+        tally.cross_thread = section->cross_thread;
+    }
+    memcpy(record, &tally, sizeof tally);
+}
+
+/* An open span is a tally of one call. NULL without memory. */
+static struct spool_record *tally_of_open_span(struct spool *spool,
+                                               const struct spool_open_span *span) {
+    char **bytes = VECTOR_PUSH(spool->storage);
+    struct spool_tally *tally = bytes ? malloc(sizeof *tally) : NULL;
+    if (!tally)
+        return NULL;
+    *bytes = (char *)tally;
+    *tally = tally_of(&(struct spool_figures){.epoch = (uint32_t)spool->header.epoch,
+                                              .open = 1,
+                                              .calls = 1,
+                                              .stamp = span->began,
+                                              .min = UINT64_MAX,
+                                              .thread = span->thread,
+                                              .subject = span->name ? span->name : span->node},
+                      span->name ? RECORD_SECTION_TALLY : RECORD_NODE_TALLY);
+    return &tally->record;
+}
+
+static enum outcome list_record(struct spool *spool, struct spool_record *record) {
+    const struct spool_open_span *span = (const void *)record;
+    if (!belongs_to(spool->header.content, record->type) ||
+        (record->type == RECORD_OPEN_SPAN && !span->began))
         return SOUND;
+    if (record->type == RECORD_NODE_FIGURES || record->type == RECORD_SECTION_FIGURES)
+        make_tally(record);
+    else if (record->type == RECORD_OPEN_SPAN && !(record = tally_of_open_span(spool, span)))
+        return NO_MEMORY;
     const struct spool_record **listed = VECTOR_PUSH(spool->records);
     if (!listed)
         return NO_MEMORY;
     *listed = record;
     if (record->type == RECORD_NAME) {
-        const struct spool_name *name = (const struct spool_name *)record;
+        struct spool_name *name = (struct spool_name *)record;
+        name->kind = name->kind < KIND_END ? name->kind : KIND_REGION;
         if (!VECTOR_EXTEND(spool->names, (size_t)name->id + 1))
             return NO_MEMORY;
         spool->names.items[name->id] = name;
@@ -104,20 +181,44 @@ static enum outcome list_record(struct spool *spool, const struct spool_record *
     return SOUND;
 }
 
-static enum outcome read_records(struct spool *spool, size_t size) {
+struct chunk_body {
+    char *bytes;
+    size_t size;
+};
+
+typedef VECTOR(struct chunk_body) chunk_bodies;
+
+static enum outcome list_records(struct spool *spool, struct chunk_body body) {
+    enum outcome outcome = SOUND;
+    for (size_t at = 0; at + sizeof(struct spool_record) <= body.size && outcome == SOUND;) {
+        struct spool_record *record = (struct spool_record *)(body.bytes + at);
+        if (!record->type)
+            break;
+        size_t room = body.size - at;
+        at += record->size;
+        outcome = is_sound(record, room) ? list_record(spool, record) : DAMAGED;
+    }
+    return outcome;
+}
+
+/* Figures wait in `later`, as they may come before the definitions that they refer to. */
+static enum outcome read_records(struct spool *spool, size_t size, chunk_bodies *later) {
     char **bytes = VECTOR_PUSH(spool->storage);
     if (!bytes || !(*bytes = malloc(size)))
         return NO_MEMORY;
-    size = fread(*bytes, 1, size, spool->file);
-    enum outcome outcome = SOUND;
-    for (size_t at = 0; at + sizeof(struct spool_record) <= size && outcome == SOUND;) {
-        const struct spool_record *record = (const struct spool_record *)(*bytes + at);
-        if (!record->type)
-            break;
-        outcome = is_sound(record, size - at) ? list_record(spool, record) : DAMAGED;
-        at += record->size;
-    }
-    return outcome;
+    struct chunk_body body = {*bytes, fread(*bytes, 1, size, spool->file)};
+    if (!later)
+        return list_records(spool, body);
+    struct chunk_body *kept = VECTOR_PUSH(*later);
+    if (kept)
+        *kept = body;
+    return kept ? SOUND : NO_MEMORY;
+}
+
+static bool is_wanted_stream(const struct spool_header *header, const struct spool_chunk *chunk) {
+    return chunk->kind == SPOOL_CHUNK_EVENTS && header->content != SPOOL_TIMER &&
+           (header->version == 1 ||
+            chunk->tag == (header->content == SPOOL_GPU ? CHUNK_GPU_EVENTS : CHUNK_THREAD_EVENTS));
 }
 
 /* A kill or a full disk can cut a chunk short while it is still all zeros. That loses nothing. */
@@ -129,7 +230,7 @@ static bool is_cut_in_use(FILE *file) {
            memcmp(tail, zeros, sizeof tail) != 0;
 }
 
-static enum outcome read_chunks(struct spool *spool) {
+static enum outcome read_chunks(struct spool *spool, chunk_bodies *figures) {
     FILE *file = spool->file;
     if (fseeko(file, 0, SEEK_END) != 0)
         return DAMAGED;
@@ -144,14 +245,15 @@ static enum outcome read_chunks(struct spool *spool) {
         if (extent.chunk.kind == SPOOL_CHUNK_RECORDS) {
             size_t room =
                 size - extent.offset < extent.chunk.size ? size - extent.offset : extent.chunk.size;
-            enum outcome found = read_records(spool, room - sizeof extent.chunk);
+            enum outcome found =
+                read_records(spool, room - sizeof extent.chunk, extent.chunk.tag ? figures : NULL);
             outcome = found == SOUND ? outcome : found;
-        } else if (extent.chunk.kind == SPOOL_CHUNK_EVENTS) {
+        } else if (is_wanted_stream(&spool->header, &extent.chunk)) {
             struct spool_extent *listed = VECTOR_PUSH(spool->event_chunks);
             if (!listed)
                 return NO_MEMORY;
             *listed = extent;
-        } else {
+        } else if (spool->header.version == 1 && extent.chunk.kind != SPOOL_CHUNK_EVENTS) {
             return DAMAGED;
         }
     }
@@ -161,16 +263,33 @@ static enum outcome read_chunks(struct spool *spool) {
     return outcome;
 }
 
+static enum outcome read_body(struct spool *spool) {
+    chunk_bodies figures = {0};
+    enum outcome outcome = read_chunks(spool, &figures);
+    VECTOR_EACH (body, figures) {
+        enum outcome found = outcome == NO_MEMORY ? outcome : list_records(spool, *body);
+        outcome = found == SOUND ? outcome : found;
+    }
+    VECTOR_FREE(figures);
+    return outcome;
+}
+
 void spool_say_damaged(const struct spool *spool) {
     message("%s is cut short or damaged; only its sound part is read", spool->path);
 }
 
-bool spool_open_stream(struct spool *spool, FILE *file, const char *path) {
+bool spool_open_stream(struct spool *spool, FILE *file, const char *path,
+                       enum spool_content content) {
     *spool = (struct spool){.file = file, .path = path};
     enum outcome outcome = NO_MEMORY;
     if (read_header(&spool->header, file, path)) {
-        spool_find_last_tick(spool);
-        outcome = read_chunks(spool);
+        struct spool_header *header = &spool->header;
+        header->content = content ? content : header->content;
+        /* A timeline begins with the spool, whatever came before or was reset. */
+        if (header->content == SPOOL_TRACE)
+            header->epoch_tick = header->start_tick;
+        spool->liveness = spool_life(header, fileno(file), &spool->last_tick);
+        outcome = read_body(spool);
         if (outcome == NO_MEMORY)
             message("not enough memory to read %s. Read it where there is more", path);
     }
@@ -200,9 +319,13 @@ static FILE *open_regular(const char *path) {
 }
 
 bool spool_open(struct spool *spool, const char *path) {
+    return spool_open_as(spool, path, 0);
+}
+
+bool spool_open_as(struct spool *spool, const char *path, enum spool_content content) {
     *spool = (struct spool){0};
     FILE *file = open_regular(path);
-    return file && spool_open_stream(spool, file, path);
+    return file && spool_open_stream(spool, file, path, content);
 }
 
 bool spool_peek(struct spool_header *header, const char *path) {
@@ -211,6 +334,11 @@ bool spool_peek(struct spool_header *header, const char *path) {
     if (file)
         fclose(file);
     return read;
+}
+
+void spool_take_counts(struct spool *spool, const struct spool_header *newer) {
+    spool->header.stalled |= newer->stalled;
+    memcpy(spool->header.dropped, newer->dropped, sizeof newer->dropped);
 }
 
 void spool_close(struct spool *spool) {
@@ -238,6 +366,7 @@ const char *spool_metadata_value(const struct spool_text *metadata) {
 uint64_t spool_dropped_events(const struct spool_header *header) {
     uint64_t events = 0;
     for (size_t stripe = 0; stripe < SPOOL_DROP_STRIPES; stripe++)
-        events += header->dropped[stripe].events;
+        events += header->dropped[stripe].events +
+                  (header->content == SPOOL_TIMER ? 0 : header->dropped[stripe].timeline_events);
     return events;
 }

@@ -2,9 +2,9 @@
 #ifndef LAPSE_ANALYSIS_SPOOL_SPOOL_LIFE_H
 #define LAPSE_ANALYSIS_SPOOL_SPOOL_LIFE_H
 
-#include "analysis/spool/spool.h"
+#include "format/spool_format.h"
 
-/* Sets `liveness` and `last_tick`, once the header has been read. */
-void spool_find_last_tick(struct spool *spool);
+/* `fd` is the file's, or negative. See struct spool for the results. */
+enum liveness spool_life(const struct spool_header *header, int fd, uint64_t *last_tick);
 
 #endif

@@ -39,6 +39,7 @@ struct timeline_event {
     uint32_t flags;
     int64_t begin_ns, end_ns; /* since the process's start_unix_ns; never negative */
     int64_t integer;          /* a lap's iteration, or a copy's bytes */
+    int32_t peer, tag;        /* of KIND_MPI; negative if there is none */
     union {
         double value;  /* a counter's value, added seconds, or a memory space's live bytes */
         uint32_t flow; /* an arrow's own within its process */

@@ -88,9 +88,13 @@ void profile_print_missing(const struct profile *profile, FILE *out) {
     print_which(profile, has_stalled,
                 "Incomplete:", "could not write all of the spool, so later calls are missing.",
                 out);
-    static_assert(SPOOL_FLUSH_SECONDS == 2, "the sentence below gives it");
-    print_which(profile, lost_its_end, "Incomplete:",
-                "wrote the spool at intervals, so up to the last 2 seconds are missing.", out);
+    int32_t flush_s = 0;
+    VECTOR_EACH (process, profile->processes)
+        flush_s = process->flush_s > flush_s ? process->flush_s : flush_s;
+    char lost[96];
+    snprintf(lost, sizeof lost,
+             "wrote the spool at intervals, so up to the last %d seconds are missing.", flush_s);
+    print_which(profile, lost_its_end, "Incomplete:", lost, out);
     if (profile->missing_ranks)
         display_sentence(out, "Missing: nothing was read for rank%s %s.",
                          strpbrk(profile->missing_ranks, ",-") ? "s" : "",

@@ -1,37 +1,42 @@
 #include "recorder/store/chunks.h"
 
-#include "recorder/store/arena.h"
+#include "recorder/store/late_messages.h"
 #include "recorder/store/spool_file.h"
+#include "support/arena.h"
 #include "support/files.h"
-#include "support/hash.h"
 #include "support/message.h"
 #include "support/options.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <linux/futex.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
 
-static struct spool_header header_in_memory;
-struct spool_header *spool_head = &header_in_memory;
+enum {
+    /* Records are cut from the first half of a slab, and their mirrors lie over the second. */
+    HALF_SLAB_BYTES = 1 << 20,
+    /* What may wait for a file system that has stalled. */
+    LARGEST_BACKLOG = 128 << 20
+};
 
-static struct chunks {
-    struct chunk header; /* the first in the list */
-    struct chunk *last;
-    uint64_t file_size;
-    bool writable, growing, mapped;
-    /* In write mode. */
-    pthread_mutex_t writing; /* keeps writes in the order of their copies; after the record lock */
-    char *copies[2]; /* room for a chunk: one for the record lock's holder, one for the flusher */
-} spool;
+struct chunks chunks;
 
-/* Writers publish a record by its first word, so a copy in ascending order never holds that word
- * without the rest. The race is by design. */
-__attribute__((no_sanitize("thread"))) static void copy_live(void *to, const void *from,
-                                                             size_t size) {
+static struct {
+    char *next;
+    size_t room;
+} slab;
+static struct chunk *spare_chunks;
+
+/* The race is by design. */
+__attribute__((no_sanitize("thread"))) void chunk_copy(void *to, const void *from, size_t size) {
     typedef uint64_t __attribute__((may_alias)) word;
     for (size_t i = 0; i < size / sizeof(word); i++) {
         ((word *)to)[i] = ((const volatile word *)from)[i];
@@ -39,201 +44,201 @@ __attribute__((no_sanitize("thread"))) static void copy_live(void *to, const voi
     }
 }
 
-static void stall(void) {
-    message_once("cannot write more to %s: %m. The program runs on, what is there stays readable, "
-                 "and dropped events are counted. Make room, raise `ulimit -f` or set "
-                 "LAPSE_OUTPUT_DIR",
-                 spool_file_path());
-    spool.growing = false;
-    STORE(spool_head->stalled, 1);
-}
-
-static char *map_piece(uint64_t offset, size_t size) {
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, spool_file_descriptor(),
-                        (off_t)offset);
-    if (memory == MAP_FAILED)
-        return NULL;
-    /* Take the page faults now, not inside the program's regions. Older kernels refuse. */
-    madvise(memory, size, MADV_POPULATE_WRITE);
+/* Takes the page faults now, not inside the program's regions. Older kernels refuse. */
+static char *populated(char *memory, size_t size) {
+    if (memory)
+        madvise(memory, size, MADV_POPULATE_WRITE);
     return memory;
 }
 
 static void list(struct chunk *chunk) {
-    if (!chunk->listed && spool.last)
-        spool.last->next = chunk;
-    if (!chunk->listed)
-        spool.last = chunk;
-    chunk->listed = true;
+    STORE(chunk->next, NULL);
+    STORE_RELEASE(*(chunks.last ? &chunks.last->next : &chunks.first), chunk);
+    chunks.last = chunk;
 }
 
-void chunks_start(const struct spool_header *header) {
-    header_in_memory = *header;
-    header_in_memory.size = SPOOL_HEADER_PAGES * (uint32_t)getpagesize();
-    spool.header = (struct chunk){.memory = (char *)&header_in_memory, .size = sizeof *header};
-    list(&spool.header);
-    if (!spool_file_path())
-        return;
-    spool.file_size = header_in_memory.size;
-    if (!spool_file_append(&header_in_memory, sizeof *header, spool.file_size, 0)) {
-        stall();
-        spool_file_close(true);
-        return;
-    }
-    spool.writable = spool.growing = spool.header.in_file = true;
-    bool wanted = option_is(OPTION_SPOOL, "map") ||
-                  (option_is(OPTION_SPOOL, "auto") && spool_file_suits_mapping());
-    char *mapping = wanted ? map_piece(0, sizeof *header) : NULL;
-    if (mapping) {
-        spool.header.memory = mapping;
-        spool_head = (struct spool_header *)mapping;
-        spool_head->mapped = spool.mapped = true;
-    }
+/* Writing a chunk reserves its blocks. One call, so that the page cache can use large pages. */
+static bool write_new(int fd, const struct chunk *chunk) {
+    static char zeros[16 * 1024];
+    struct iovec parts[1 + LARGEST_CHUNK_BYTES / sizeof zeros] = {
+        {chunk->memory ? chunk->memory : (char *)&chunk->head,
+         chunk->memory ? chunk->head.size : sizeof chunk->head}};
+    int count = 1;
+    for (size_t left = chunk->head.size - parts->iov_len; left; left -= parts[count++].iov_len)
+        parts[count] = (struct iovec){zeros, left < sizeof zeros ? left : sizeof zeros};
+    ssize_t written = pwritev(fd, parts, count, (off_t)chunks.file_size);
+    /* A short write does not say why. */
+    if (written >= 0 && written < chunk->head.size &&
+        pwrite(fd, zeros, 1, (off_t)chunks.file_size + written) > 0)
+        errno = EIO;
+    return written == chunk->head.size;
 }
 
-static bool extend_file(const struct spool_chunk *head, uint64_t limit) {
-    if (!spool.growing)
+/* `place` is as for mapping_open. */
+static char *append_and_map(struct chunk *chunk, char *place) {
+    if (!spool_file_path() || mappings_have_failed())
+        return NULL;
+    int fd = spool_file_descriptor();
+    struct stat status;
+    bool is_whole = fd >= 0 && fstat(fd, &status) == 0;
+    if (is_whole && !(is_whole = (uint64_t)status.st_size == chunks.file_size))
+        errno = ESTALE;
+    char *mapped =
+        is_whole && file_has_room(fd, chunk->head.size) && write_new(fd, chunk)
+            ? mapping_open(&chunk->mapping, place, chunk->head.size, fd, chunks.file_size)
+            : NULL;
+    if (mapped) {
+        chunk->is_in_file = true;
+        chunks.file_size += chunk->head.size;
+        return populated(mapped, chunk->head.size);
+    }
+    spool_file_complain();
+    say_what_waits();
+    if (is_whole)
+        (void)!ftruncate(fd, (off_t)chunks.file_size);
+    return NULL;
+}
+
+static void mirror(struct chunk *chunk) {
+    if (!append_and_map(chunk, chunk->memory + HALF_SLAB_BYTES))
+        SPOOL_SET(spool_head->stalled, 1);
+}
+
+static struct chunk *cut_from_slab(struct spool_chunk head) {
+    if (head.size > slab.room) {
+        slab.next = arena_pages(2 * (size_t)HALF_SLAB_BYTES);
+        slab.room = slab.next ? HALF_SLAB_BYTES : 0;
+    }
+    struct chunk *chunk = slab.room ? arena_allocate(sizeof *chunk) : NULL;
+    if (!chunk)
+        return NULL;
+    *chunk = (struct chunk){.memory = populated(slab.next, head.size), .head = head};
+    slab.next += head.size;
+    slab.room -= head.size;
+    return chunk;
+}
+
+bool chunks_start(const struct spool_header *header) {
+    struct chunk *chunk = cut_from_slab((struct spool_chunk){.size = header->size});
+    if (!chunk)
         return false;
-    bool is_events = head->kind == SPOOL_CHUNK_EVENTS;
-    if (is_events && spool.file_size + head->size > limit) {
+    spool_head = memcpy(chunk->memory, header, sizeof *header);
+    spool_mirror = header->mapped ? HALF_SLAB_BYTES : 0;
+    chunk->next = chunks.first;
+    chunks.first = chunk;
+    chunks.last = chunks.last ? chunks.last : chunk;
+    return true;
+}
+
+void chunks_map(void) {
+    for (struct chunk *chunk = chunks.first; chunk; chunk = chunk->next) {
+        mirror(chunk);
+        if (!chunks.first->is_in_file)
+            spool_file_close(true);
+    }
+}
+
+struct chunk *chunks_add_records(enum spool_chunk_tag tag, size_t size) {
+    struct chunk *chunk =
+        cut_from_slab((struct spool_chunk){SPOOL_CHUNK_RECORDS, (uint32_t)size, .tag = tag});
+    if (!chunk)
+        return NULL;
+    memcpy(chunk->memory, &chunk->head, sizeof chunk->head);
+    if (spool_mirror)
+        mirror(chunk);
+    list(chunk);
+    return chunk;
+}
+
+void chunks_wake_flusher(void) {
+    __atomic_add_fetch(&chunks.wakings, 1, __ATOMIC_RELEASE);
+    syscall(SYS_futex, &chunks.wakings, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void give_up(struct chunk *chunk) {
+    if (spool_mirror) {
+        mapping_close(&chunk->mapping);
+        chunk->memory = NULL;
+        chunk->next = spare_chunks;
+        spare_chunks = chunk;
+        return;
+    }
+    STORE_RELEASE(chunk->is_full, true);
+    STORE(chunks.backlog, chunks.backlog + chunk->head.size);
+    if (chunks.backlog >= BACKLOG_TO_WRITE)
+        chunks_wake_flusher();
+}
+
+static bool has_room_for(const struct spool_chunk *head) {
+    if (chunks.event_bytes + head->size > option_number(OPTION_TRACE_LIMIT))
         message_once("the trace has reached its limit of %s and stops; later events are counted. "
                      "Raise LAPSE_TRACE_LIMIT, or record less with LAPSE_TRACE_EXCLUDE",
                      option_text(OPTION_TRACE_LIMIT));
-        return false;
+    else if (chunks.backlog >= LARGEST_BACKLOG)
+        message_once("128 MiB of the trace wait to be written. Until they are, events are counted "
+                     "and dropped. Check the file system under LAPSE_OUTPUT_DIR");
+    else
+        return spool_is_live();
+    return false;
+}
+
+/* A written chunk keeps its memory while it is spare, so that its pages need no new faults. */
+static bool give_memory(struct chunk *chunk, struct spool_chunk head) {
+    if (chunk->memory && chunk->head.size != head.size) {
+        munmap(chunk->memory, chunk->head.size);
+        chunk->memory = NULL;
     }
-    if ((is_events && !file_has_room(spool_file_descriptor(), head->size)) ||
-        !spool_file_append(head, sizeof *head, head->size, spool.file_size)) {
-        stall();
+    chunk->head = head;
+    chunk->is_in_file = chunk->is_full = false;
+    if (spool_mirror)
+        return (chunk->memory = append_and_map(chunk, NULL));
+    if (!chunk->memory && !(chunk->memory = populated(arena_pages(head.size), head.size)))
         return false;
-    }
-    spool.file_size += head->size;
+    memcpy(chunk->memory, &head, sizeof head);
+    list(chunk);
     return true;
 }
 
-bool chunk_acquire(struct chunk *chunk, const struct spool_chunk *head, uint64_t limit) {
-    chunk->offset = spool.file_size;
-    chunk->size = head->size;
-    chunk->holds_events = head->kind == SPOOL_CHUNK_EVENTS;
-    chunk->in_file = extend_file(head, limit);
-    if (chunk->in_file && spool.mapped &&
-        !(chunk->memory = map_piece(chunk->offset, chunk->size))) {
-        stall();
-        chunk->in_file = false;
-    }
-    if (!chunk->memory && (chunk->in_file || !chunk->holds_events) &&
-        (chunk->memory = arena_pages(chunk->size))) {
-        madvise(chunk->memory, chunk->size, MADV_POPULATE_WRITE);
-        memcpy(chunk->memory, head, sizeof *head);
-    }
-    if (chunk->memory)
-        list(chunk);
-    return chunk->memory;
-}
-
-static bool write_out(const struct chunk *chunk, const char *bytes, bool lets_go) {
-    int fd = spool_file_descriptor();
-    size_t size = chunk->size;
-    uint64_t offset = chunk->offset;
-    pthread_mutex_lock(&spool.writing);
-    if (lets_go)
-        record_unlock();
-    bool written = fd >= 0 && file_write_at(fd, bytes, size, offset);
-    if (!written)
-        message_once("cannot bring the spool up to date: %m. Lapse will try again; until it can, a "
-                     "kill loses more than usual. Check the file system under LAPSE_OUTPUT_DIR");
-    pthread_mutex_unlock(&spool.writing);
-    if (lets_go)
-        record_lock_for_free();
-    return written;
-}
-
-static bool flush(struct chunk *chunk, bool lets_go) {
-    if (!chunk->memory || !chunk->in_file || !spool.writable || spool.mapped)
-        return true;
-    char **copy = &spool.copies[lets_go];
-    if (!*copy && !(*copy = arena_pages(SPOOL_MAX_CHUNK_BYTES)))
-        return false;
-    copy_live(*copy, chunk->memory, chunk->size);
-    uint64_t hash = hash_bytes(*copy, chunk->size, chunk->offset);
-    if (hash == chunk->written_hash)
-        return true;
-    chunk->written_hash = hash;
-    chunk->has_new_records = false;
-    /* A failure may pass, so the piece stays due. */
-    bool written = write_out(chunk, *copy, lets_go);
-    if (!written)
-        chunk->written_hash = 0;
-    return written;
-}
-
-bool chunk_release(struct chunk *chunk) {
-    if (!chunk->memory)
-        return true;
-    if (spool.writable && !spool.mapped) {
-        /* Events in the file must find their names there. */
-        for (struct chunk *other = spool.header.next; other; other = other->next)
-            if (other->has_new_records)
-                flush(other, false);
-        if (!write_out(chunk, chunk->memory, false))
-            return false;
-    }
-    munmap(chunk->memory, chunk->size);
-    chunk->memory = NULL;
-    return true;
-}
-
-static void flush_all(bool lets_go) {
-    bool is_whole = true;
-    for (struct chunk *chunk = spool.header.next; chunk; chunk = chunk->next)
-        is_whole &= flush(chunk, lets_go);
-    if (!is_whole && spool_head->end_tick)
-        STORE(spool_head->stalled, 1);
-    /* The header goes last, since it vouches for the rest. */
-    if (is_whole || spool_head->end_tick)
-        flush(&spool.header, lets_go);
-}
-
-void chunks_flush(void) {
-    flush_all(true);
-}
-
-char *chunks_snapshot(size_t *size) {
-    *size = sizeof *spool_head;
-    for (const struct chunk *chunk = spool.header.next; chunk; chunk = chunk->next)
-        *size += chunk->holds_events ? 0 : chunk->size;
-    char *copy = malloc(*size);
-    if (!copy)
+struct chunk *chunks_add_events(struct chunk *full, struct spool_chunk head, uint32_t event_bytes) {
+    if (full)
+        give_up(full);
+    say_what_waits();
+    if (!has_room_for(&head) || (!spare_chunks && !(spare_chunks = arena_allocate(sizeof *full))))
         return NULL;
-    char *end = copy;
-    /* Bounded, since the program's malloc may itself have recorded something. */
-    for (const struct chunk *chunk = &spool.header; chunk && end < copy + *size;
-         chunk = chunk->next) {
-        if (chunk->holds_events)
-            continue;
-        copy_live(end, chunk->memory, chunk->size);
-        end += chunk->size;
-    }
-    /* The copy lacks the header's padding, and nothing that the file may. */
-    struct spool_header *header = (struct spool_header *)copy;
-    header->size = sizeof *header;
-    header->stalled = 0;
-    return copy;
+    struct chunk *chunk = spare_chunks;
+    struct chunk *others = chunk->next;
+    chunk->event_bytes = event_bytes;
+    if (!give_memory(chunk, head))
+        return NULL;
+    spare_chunks = others;
+    chunks.event_bytes += head.size;
+    return chunk;
 }
 
-void chunks_stop(void) {
-    /* What the flusher is writing may yet fail, so nothing counts as written. */
-    for (struct chunk *chunk = &spool.header; chunk; chunk = chunk->next)
-        chunk->written_hash = 0;
-    flush_all(false);
-    spool.writable = spool.growing = false;
+void chunks_remove(struct chunk *before, struct chunk *chunk) {
+    before->next = chunk->next;
+    chunks.last = chunks.last == chunk ? before : chunks.last;
+    STORE(chunks.backlog, chunks.backlog - chunk->head.size);
+    /* After a stall, memory goes back. */
+    if (chunks.backlog > 2 * BACKLOG_TO_WRITE) {
+        munmap(chunk->memory, chunk->head.size);
+        chunk->memory = NULL;
+    }
+    chunk->next = spare_chunks;
+    spare_chunks = chunk;
 }
 
 void chunks_forget(void) {
-    /* Covered, not unmapped: a signal handler may have forked in the middle of a hook. */
-    for (const struct chunk *chunk = &spool.header; chunk; chunk = chunk->next)
-        if (chunk->memory && chunk->memory != (char *)&header_in_memory)
-            (void)!mmap(chunk->memory, chunk->size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    mappings_cover_all();
     spool_file_close(false);
-    spool_head = &header_in_memory;
-    spool = (struct chunks){0};
+    spool_mirror = 0;
+    spare_chunks = NULL;
+    struct chunk *chunk = chunks.first;
+    chunks = (struct chunks){0};
+    for (struct chunk *next = NULL; chunk; chunk = next) {
+        next = chunk->next;
+        chunk->is_in_file = chunk->is_settled = false;
+        if (chunk->head.kind == SPOOL_CHUNK_RECORDS && chunk->head.tag == CHUNK_DEFINITIONS)
+            list(chunk);
+    }
 }

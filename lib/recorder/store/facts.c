@@ -1,8 +1,9 @@
 #include "recorder/store/facts.h"
 
-#include "recorder/store/arena.h"
-#include "recorder/store/spool_writer.h"
+#include "recorder/store/lock.h"
+#include "recorder/store/records.h"
 #include "recorder/store/table.h"
+#include "support/arena.h"
 #include "support/bounds.h"
 #include "support/hash.h"
 #include "support/map.h"
@@ -21,10 +22,12 @@ struct fact {
 static struct table facts;
 static struct fact *oldest, **end = &oldest;
 
+static uint64_t hash_of_fact(const void *fact) {
+    return ((const struct fact *)fact)->hash;
+}
+
 static struct fact *fact_for(enum spool_record_type type, uint32_t id, const char *key) {
     uint64_t hash = hash_text(key ? key : "", map_pair(type, id));
-    if (!facts.slots)
-        facts = table_empty();
     struct fact *fact = NULL;
     TABLE_FIND(fact, facts, hash,
                fact->hash == hash && fact->type == type && fact->id == id &&
@@ -39,7 +42,7 @@ static struct fact *fact_for(enum spool_record_type type, uint32_t id, const cha
     if (!(fact = arena_allocate(sizeof *fact)))
         return NULL;
     *fact = (struct fact){.hash = hash, .type = type, .id = id};
-    if (!table_add(&facts, fact))
+    if (!table_add(&facts, fact, hash_of_fact))
         return NULL;
     *end = fact;
     end = &fact->newer;
@@ -49,10 +52,11 @@ static struct fact *fact_for(enum spool_record_type type, uint32_t id, const cha
 static void write_fact(struct fact *fact) {
     struct spool_text head = {.id = fact->id, .value = fact->value};
     if (fact->record)
-        memcpy(fact->record->text, fact->texts, fact->room);
+        record_mirror(spool_mirror, memcpy(fact->record->text, fact->texts, fact->room),
+                      fact->room);
     else if (!(fact->record =
-                   spool_add_text(fact->type, &head, sizeof head, fact->texts, fact->room)))
-        spool_count_dropped(0);
+                   records_add_text(fact->type, &head, sizeof head, fact->texts, fact->room)))
+        spool_count_dropped(1);
 }
 
 void fact_set(enum spool_record_type type, uint32_t id, const char *key, uint32_t value,
@@ -62,10 +66,13 @@ void fact_set(enum spool_record_type type, uint32_t id, const char *key, uint32_
     size_t size = key_size + length + 1;
     record_lock();
     struct fact *fact = fact_for(type, id, key);
-    char *larger = fact && size > fact->room ? arena_allocate(size + fact->room) : NULL;
+    /* Room to grow, as far as a chunk has it. */
+    size_t room =
+        fact && size + fact->room <= 3 * (size_t)MAX_NAME_BYTES ? size + fact->room : size;
+    char *larger = fact && size > fact->room ? arena_allocate(room) : NULL;
     if (larger) {
         fact->texts = memcpy(larger, key ? key : "", key_size ? key_size - 1 : 0);
-        fact->room += size;
+        fact->room = room;
         fact->record = NULL;
     }
     if (fact && size <= fact->room) {
@@ -73,7 +80,7 @@ void fact_set(enum spool_record_type type, uint32_t id, const char *key, uint32_
         memset(mempcpy(fact->texts + key_size, text, length), 0, fact->room - key_size - length);
         write_fact(fact);
     } else {
-        spool_count_dropped(0);
+        spool_count_dropped(1);
     }
     record_unlock();
 }

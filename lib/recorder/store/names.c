@@ -1,45 +1,58 @@
 #include "recorder/store/names.h"
 
-#include "recorder/store/arena.h"
-#include "recorder/store/spool_writer.h"
+#include "recorder/store/lock.h"
+#include "recorder/store/records.h"
 #include "recorder/store/table.h"
 #include "support/bounds.h"
 #include "support/hash.h"
+#include "support/map.h"
 #include "support/message.h"
 
-static struct table names;
-static uint32_t last_id;
+static struct table names, nodes;
+static const struct spool_name *others[KIND_END];
+static uint32_t name_count, node_count;
 
-uint64_t name_hash(const struct name_key *key) {
-    uint64_t seed = key->tag + ((uint64_t)key->category << 12) + ((uint64_t)key->line << 40);
-    return hash_text(key->text, key->file ? seed ^ key->file->hash : seed);
+static uint64_t hash_of_key(const struct name_key *key) {
+    return hash_text(key->text,
+                     map_pair(key->line ^ key->file << 12, key->kind ^ key->category << 8));
 }
 
-bool name_matches(const struct name *name, const struct name_key *key, uint64_t hash) {
-    return name->hash == hash && name->key.tag == key->tag && name->key.category == key->category &&
-           name->key.line == key->line && name->key.file == key->file &&
-           strcmp(name->key.text, key->text) == 0;
+static uint64_t hash_of_name(const void *entry) {
+    const struct spool_name *name = entry;
+    return hash_of_key(
+        &(struct name_key){name->text, name->kind, name->category, name->file, name->line});
 }
 
-static struct name *create(const struct name_key *key, uint64_t hash) {
-    size_t size = strlen(key->text) + 1;
-    struct name *name = arena_allocate(sizeof *name + size);
-    if (!name)
-        return NULL;
-    *name = (struct name){.hash = hash, .key = *key, .id = ++last_id};
-    name->key.text = memcpy(name + 1, key->text, size);
+static const struct spool_name *find_name(const struct name_key *key, uint64_t hash) {
+    const struct spool_name *name = NULL;
+    TABLE_FIND(name, names, hash,
+               name->kind == key->kind && name->category == key->category &&
+                   name->file == key->file && name->line == key->line &&
+                   strcmp(name->text, key->text) == 0);
     return name;
 }
 
-struct name *name_other(enum name_kind kind) {
-    static struct name *others[KIND_END];
-    const struct name_key key = {.text = "(other)", .tag = kind};
-    record_lock();
-    if (!others[kind] && (others[kind] = create(&key, name_hash(&key))))
-        others[kind]->is_other = true;
-    struct name *other = others[kind];
-    record_unlock();
-    return other;
+static const struct spool_name *define_name(const struct name_key *key) {
+    struct spool_name head = {{0}, name_count + 1, key->kind, key->category, key->file, key->line};
+    const struct spool_name *name = records_define(
+        RECORD_NAME, &head, offsetof(struct spool_name, text), key->text, strlen(key->text) + 1);
+    name_count += name != NULL;
+    return name;
+}
+
+/* It is in no table, so a program's own "(other)" is a name like any other. */
+const struct spool_name *name_other(enum name_kind kind) {
+    if (!LOAD_ACQUIRE(others[kind])) {
+        record_lock();
+        if (!others[kind])
+            STORE_RELEASE(others[kind], define_name(&(struct name_key){"(other)", .kind = kind}));
+        record_unlock();
+    }
+    return LOAD(others[kind]);
+}
+
+bool name_is_other(const struct spool_name *name) {
+    return name == LOAD(others[name->kind]);
 }
 
 static bool is_past_limit(const char *text) {
@@ -57,41 +70,69 @@ static bool is_past_limit(const char *text) {
     return true;
 }
 
-struct name *name_intern(const struct name_key *key, uint64_t hash) {
+const struct spool_name *name_intern(const struct name_key *key) {
+    uint64_t hash = hash_of_key(key);
+    const struct spool_name *name = find_name(key, hash);
+    if (LIKELY(name))
+        return name;
     record_lock();
-    if (!names.slots)
-        names = table_empty();
-    struct name *name = NULL;
-    TABLE_FIND(name, names, hash, name_matches(name, key, hash));
+    name = find_name(key, hash);
     if (!name && is_past_limit(key->text))
-        name = name_other((enum name_kind)(key->tag & TAG_KIND_MASK));
-    else if (!name && (name = create(key, hash)) && !table_add(&names, name))
-        name = NULL;
+        name = name_other(key->kind);
+    else if (!name && name_count < 2 * MAX_NAMES - KIND_END && (name = define_name(key)))
+        table_add(&names, name, hash_of_name);
     record_unlock();
     return name;
 }
 
-static bool write_alone(struct name *name) {
-    if (name->generation == spool_generation)
-        return true;
-    struct spool_name record = {
-        .id = name->id,
-        .kind = name_kind(name),
-        .category = name->key.category,
-        .file = name->key.file ? name->key.file->id : 0,
-        .line = name->key.line,
-    };
-    if (!spool_add_text(RECORD_NAME, &record, offsetof(struct spool_name, text), name->key.text,
-                        strlen(name->key.text) + 1))
-        return false;
-    name->generation = spool_generation;
-    name->section_rows = NULL;
-    return true;
+static uint64_t hash_of_node(const void *entry) {
+    const struct spool_node *node = entry;
+    return hash_word(map_pair(node->parent, node->name));
 }
 
-bool name_write(struct name *name) {
+static uint32_t find_node(const struct spool_node *wanted) {
+    const struct spool_node *node = NULL;
+    TABLE_FIND(node, nodes, hash_of_node(wanted),
+               node->parent == wanted->parent && node->name == wanted->name);
+    return node ? node->id : 0;
+}
+
+static uint32_t node_within(uint32_t limit, uint32_t parent, const struct spool_name *name) {
+    struct spool_node wanted = {.parent = parent, .name = name->id};
+    uint32_t id = find_node(&wanted);
+    if (id)
+        return id;
     record_lock();
-    bool written = (!name->key.file || write_alone(name->key.file)) && write_alone(name);
+    if (!(id = find_node(&wanted)) && node_count < limit) {
+        wanted.id = node_count + 1;
+        const struct spool_node *node =
+            records_define(RECORD_NODE, &wanted, sizeof wanted, NULL, 0);
+        if (node) {
+            STORE(node_count, id = node->id);
+            table_add(&nodes, node, hash_of_node);
+        }
+    }
     record_unlock();
-    return written;
+    return id;
+}
+
+uint32_t node_intern(uint32_t parent, const struct spool_name **name) {
+    uint32_t id = name_is_other(*name) ? 0 : node_within(MAX_TREE_NODES, parent, *name);
+    if (id || (!name_is_other(*name) && LOAD(node_count) < MAX_TREE_NODES))
+        return id;
+    if (!name_is_other(*name)) {
+        message_once("the call tree has more than 1,000,000 nodes; the rest are counted as "
+                     "\"(other)\". Keep changing values out of names such as \"%.40s\"",
+                     (*name)->text);
+        spool_count_folded();
+    }
+    /* The limit leaves room for "(other)" under any node. */
+    const struct spool_name *other = name_other((*name)->kind);
+    *name = other ? other : *name;
+    return other ? node_within(2 * MAX_TREE_NODES, parent, other) : 0;
+}
+
+void names_release(void) {
+    table_release(&names);
+    table_release(&nodes);
 }

@@ -1,143 +1,163 @@
 #include "recorder/store/spool_file.h"
 
+#include "recorder/store/header.h"
+#include "recorder/store/late_messages.h"
 #include "support/files.h"
-#include "support/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/magic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/uio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
-    char path[PATH_MAX];
-    int stem_length; /* of the part of `path` that results share */
+    struct file_name path;
+    const char *directory;
+    bool exists;
     int fd;
+    long private_to; /* the thread in whose own table the descriptor is, or 0 */
     struct stat status;
 } file = {.fd = -1};
 
-const char *spool_file_path(void) {
-    return file.stem_length ? file.path : NULL;
-}
-
-char *spool_file_result_path(const char *ending) {
-    char *path = NULL;
-    if (!file.stem_length || asprintf(&path, "%.*s%s", file.stem_length, file.path, ending) < 0)
-        return NULL;
-    return path;
-}
-
-static bool result_exists(const char *ending) {
-    char *path = spool_file_result_path(ending);
-    bool exists = path && access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
-
-/* Pids repeat, in containers at every start, so an earlier run may have left this name. */
-static bool create_numbered(const char *directory, enum spool_content content,
-                            const struct identity *process, unsigned number) {
-    char suffix[16] = "";
-    if (number > 1)
-        snprintf(suffix, sizeof suffix, "-%u", number);
-    const char *kind = content == SPOOL_TIMER ? ".timer" : content == SPOOL_TRACE ? ".trace" : "";
-    int length =
-        snprintf(file.path, sizeof file.path, "%s/%s-%d%s%s%s.spool", directory, process->host,
-                 process->pid, suffix, content == SPOOL_GPU ? ".gpu" : "", kind);
-    if ((size_t)length >= sizeof file.path) {
-        errno = ENAMETOOLONG;
-        return false;
-    }
-    file.fd = file_open(file.path, O_RDWR | O_CREAT | O_EXCL);
-    if (file.fd < 0)
-        return false;
-    fstat(file.fd, &file.status);
-    file.stem_length = length - (int)(strlen(kind) + strlen(".spool"));
-    if ((content == SPOOL_TRACE || !result_exists(SPOOL_PROFILE_ENDING)) &&
-        (content == SPOOL_TIMER || !result_exists(SPOOL_TRACE_ENDING)))
-        return true;
-    spool_file_close(true);
-    errno = EEXIST;
-    return false;
-}
-
-bool spool_file_create(const char *directory, enum spool_content content,
-                       const struct identity *process) {
-    if (make_directories(directory))
-        for (unsigned number = 1; number == 1 || errno == EEXIST; number++)
-            if (create_numbered(directory, content, process, number))
-                return true;
-    message_once("cannot write to %s: %m. The program runs on, but no file is recorded. Set "
-                 "LAPSE_OUTPUT_DIR to a writable folder",
-                 directory);
-    return false;
-}
-
-static bool is_ours(int fd) {
-    struct stat status;
-    return fd >= 0 && fstat(fd, &status) == 0 && status.st_dev == file.status.st_dev &&
-           status.st_ino == file.status.st_ino;
-}
-
-int spool_file_descriptor(void) {
-    if (!file.stem_length || is_ours(file.fd))
-        return file.fd;
-    file.fd = file_open(file.path, O_RDWR);
-    if (file.fd >= 0 && !is_ours(file.fd)) {
-        close(file.fd);
-        file.fd = -1;
-        errno = ESTALE;
-    }
-    return file.fd;
-}
-
 /* Not Btrfs or ZFS: they copy on write, so no block is ever reserved for a mapped page. */
-bool spool_file_suits_mapping(void) {
-    static const uint32_t local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
-                                     TMPFS_MAGIC,      RAMFS_MAGIC,     OVERLAYFS_SUPER_MAGIC};
+bool spool_folder_suits_mapping(const char *directory) {
+    static const uint32_t local[] = {EXT4_SUPER_MAGIC, 0x58465342 /* XFS */, F2FS_SUPER_MAGIC,
+                                     TMPFS_MAGIC,      RAMFS_MAGIC,          OVERLAYFS_SUPER_MAGIC};
     struct statfs system;
-    if (fstatfs(file.fd, &system) != 0)
-        return false;
+    if (statfs(directory, &system) != 0 &&
+        (!make_directories(directory) || statfs(directory, &system) != 0))
+        return true; /* no file can be made, so no thread is needed */
     for (size_t i = 0; i < COUNT_OF(local); i++)
         if ((uint32_t)system.f_type == local[i])
             return true;
     return false;
 }
 
-bool spool_file_append(const void *head, size_t head_size, size_t size, uint64_t offset) {
-    static char zeros[16 * 1024];
-    static struct iovec parts[1 + SPOOL_MAX_CHUNK_BYTES / sizeof zeros];
-    int fd = spool_file_descriptor();
-    if (fd < 0)
+const char *spool_file_path(void) {
+    return LOAD_ACQUIRE(file.exists) ? file.path.text : NULL;
+}
+
+static bool exists_beside(const char *ending) {
+    return access(file_name_beside(file.path.text, ending).text, F_OK) == 0;
+}
+
+/* Pids repeat, in containers at every start, so an earlier run may have left this name. */
+static bool has_results(void) {
+    return (spool_has(SPOOL_TIMER) && exists_beside(profile_ending(SPOOL_TIMER))) ||
+           (spool_has(SPOOL_TRACE) && exists_beside(trace_ending(SPOOL_TRACE))) ||
+           (spool_has(SPOOL_GPU) && exists_beside(profile_ending(SPOOL_GPU)));
+}
+
+static void choose_name(unsigned attempt) {
+    file.path = file_name_for(file.directory, &spool_head->process, attempt, SPOOL_ENDING);
+}
+
+static bool create(unsigned attempt) {
+    choose_name(attempt);
+    if ((file.fd = file_open(file.path.text, O_RDWR | O_CREAT | O_EXCL)) < 0) {
+        errno = *file.path.text ? errno : ENAMETOOLONG;
         return false;
-    int count = 0;
-    parts[count++] = (struct iovec){(void *)head, head_size};
-    for (size_t at = head_size; at < size; at += sizeof zeros)
-        parts[count++] = (struct iovec){zeros, size - at < sizeof zeros ? size - at : sizeof zeros};
-    /* One call, so that the page cache can use large pages, which map faster. */
-    ssize_t written = pwritev(fd, parts, count, (off_t)offset);
-    size_t done = written > 0 ? (size_t)written : 0;
-    bool whole = done >= head_size || file_write_at(fd, head, head_size, offset);
-    for (done = done > head_size ? done : head_size; whole && done < size; done += sizeof zeros)
-        whole = file_write_at(fd, zeros, size - done < sizeof zeros ? size - done : sizeof zeros,
-                              offset + done);
-    int cause = errno;
-    if (!whole && ftruncate(fd, (off_t)offset) != 0)
-        errno = cause;
-    return whole;
+    }
+    /* Only now, as another process makes its results before it removes its spool. */
+    if (!has_results())
+        return true;
+    unlink(file.path.text);
+    close(file.fd);
+    file.fd = -1;
+    errno = EEXIST;
+    return false;
+}
+
+static void say(const char *what, const char *path, const char *outcome) {
+    char text[1024];
+    snprintf(text, sizeof text, "%s %.700s: %m. The program runs on, %s", what, path, outcome);
+    say_later(text);
+}
+
+bool spool_file_create(const char *directory) {
+    file.directory = directory;
+    bool created = create(1) || (errno == ENOENT && make_directories(directory) && create(1));
+    for (unsigned attempt = 2; !created && errno == EEXIST; attempt++)
+        created = create(attempt);
+    if (created)
+        fstat(file.fd, &file.status);
+    else
+        say("cannot write to", directory,
+            "but no file is recorded. Set LAPSE_OUTPUT_DIR to a writable folder");
+    STORE_RELEASE(file.exists, created);
+    return created;
+}
+
+void spool_file_complain(void) {
+    say("cannot write more to", file.path.text,
+        "what is there stays readable, and dropped events are counted. Make room, raise "
+        "`ulimit -f` or set LAPSE_OUTPUT_DIR");
+}
+
+static bool is_the_spool(const struct stat *status) {
+    return status->st_dev == file.status.st_dev && status->st_ino == file.status.st_ino;
+}
+
+static bool is_ours(int fd) {
+    struct stat status;
+    return fd >= 0 && fstat(fd, &status) == 0 && is_the_spool(&status);
+}
+
+static bool is_at_its_path(void) {
+    struct stat status;
+    return stat(file.path.text, &status) == 0 && is_the_spool(&status);
+}
+
+static int open_if_ours(const char *path) {
+    int fd = file_open(path, O_RDWR);
+    if (fd < 0 || is_ours(fd))
+        return fd;
+    close(fd);
+    errno = ESTALE;
+    return -1;
+}
+
+int spool_file_descriptor(void) {
+    if (file.exists && (file.fd < 0 || (!file.private_to && !is_ours(file.fd))))
+        STORE(file.fd, open_if_ours(file.path.text));
+    return file.fd;
+}
+
+void spool_file_keep_private(bool is_private) {
+    if (is_private || file.private_to)
+        STORE(file.fd, -1);
+    STORE(file.private_to, is_private ? syscall(SYS_gettid) : 0);
+}
+
+int spool_file_borrow(void) {
+    if (!spool_file_path() || !LOAD(file.private_to))
+        return -1;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%ld/fd/%d", LOAD(file.private_to), LOAD(file.fd));
+    return open_if_ours(path);
+}
+
+void spool_file_adopt(int fd) {
+    if (fd >= 0)
+        file.fd = fd;
+}
+
+void spool_file_settle_name(void) {
+    if (!file.exists || is_at_its_path())
+        return;
+    for (unsigned attempt = 1; exists_beside(SPOOL_ENDING) || has_results(); attempt++)
+        choose_name(attempt);
 }
 
 void spool_file_close(bool remove) {
-    if (remove && file.stem_length)
-        unlink(file.path);
-    if (is_ours(file.fd))
+    if (remove && file.exists && is_at_its_path())
+        unlink(file.path.text);
+    if (!file.private_to && is_ours(file.fd))
         close(file.fd);
     file.fd = -1;
-    file.stem_length = 0;
+    file.private_to = 0;
+    STORE(file.exists, false);
 }

@@ -1,37 +1,43 @@
 #include "recorder/store/table.h"
 
-#include "recorder/store/arena.h"
+#include "support/arena.h"
 
-struct table table_empty(void) {
-    static void *no_entry;
-    return (struct table){.slots = &no_entry};
-}
-
-static void place(const struct table *table, void *entry) {
-    uint64_t at = *(const uint64_t *)entry;
+static void place(const struct table *table, const void *entry, uint64_t hash) {
+    uint64_t at = hash;
     while (table->slots[at & table->mask])
         at++;
-    table->slots[at & table->mask] = entry;
+    STORE_RELEASE(table->slots[at & table->mask], (hash & ~TABLE_POINTER_MASK) | (uintptr_t)entry);
 }
 
-/* At most a quarter full, so that the first probe nearly always hits. */
-uint32_t table_slots_after_add(const struct table *table) {
-    uint32_t slots = table->mask + 1;
-    return 4 * table->count < table->mask ? slots : slots == 1 ? 16 : 2 * slots;
+/* A small table is kept emptier, so that the first probe nearly always hits. */
+static bool is_crowded(const struct table *table) {
+    return table->mask < 4096 ? 4 * table->count >= table->mask
+                              : table->count >= table->mask / 8 * 5;
 }
 
-bool table_add(struct table *table, void *entry) {
-    struct table grown = {.mask = table_slots_after_add(table) - 1, .count = table->count};
-    if (grown.mask > table->mask) {
-        grown.slots = arena_allocate(((size_t)grown.mask + 1) * sizeof *grown.slots);
-        if (!grown.slots)
+static void release_slots(const struct table *table) {
+    arena_release(table->slots, table->mask ? (table->mask + 1) * sizeof *table->slots : 0);
+}
+
+bool table_add(struct table *table, const void *entry, uint64_t (*hash_of)(const void *entry)) {
+    if (is_crowded(table)) {
+        struct table old = *table;
+        struct table grown = {.mask = old.mask ? 2 * old.mask + 1 : 7};
+        if (!(grown.slots = arena_allocate(((size_t)grown.mask + 1) * sizeof *grown.slots)))
             return false;
-        for (size_t i = 0; i <= table->mask; i++)
-            if (table->slots[i])
-                place(&grown, table->slots[i]);
-        *table = grown;
+        TABLE_EACH (const void, moved, old)
+            place(&grown, moved, hash_of(moved));
+        STORE_RELEASE(table->slots, grown.slots);
+        STORE_RELEASE(table->mask, grown.mask);
+        release_slots(&old);
     }
-    place(table, entry);
+    place(table, entry, hash_of(entry));
     table->count++;
     return true;
+}
+
+void table_release(struct table *table) {
+    release_slots(table);
+    STORE(table->mask, 0);
+    table->count = 0;
 }

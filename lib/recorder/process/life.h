@@ -1,0 +1,18 @@
+/* The life of the recording. It begins at the first event, and ends at the last host's finalize or
+ * at exit. A forked child has one of its own. recorder.h says what each of these is for. */
+#ifndef LAPSE_RECORDER_PROCESS_LIFE_H
+#define LAPSE_RECORDER_PROCESS_LIFE_H
+
+#include "recorder/source.h"
+
+void life_loaded(const struct recorder_tool *tool);
+void life_attach(const lapse_host *host);
+void life_init(const struct recorder_tool *tool);
+void life_parse_arguments(int argc, char **argv);
+bool life_claim_events(const struct recorder_tool *tool);
+bool life_begin(void);
+void life_finalize(bool by_liblapse);
+/* Whether nothing but results will read the records, and they are worth giving back meanwhile. */
+bool life_may_consume_records(void);
+
+#endif

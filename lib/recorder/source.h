@@ -1,0 +1,72 @@
+/* What a tool and the recorder hand each other. */
+#ifndef LAPSE_RECORDER_SOURCE_H
+#define LAPSE_RECORDER_SOURCE_H
+
+#include "format/spool_format.h"
+#include "recorder/record_set.h"
+#include "support/compiler.h"
+
+#include <lapse/tool.h>
+#include <stdio.h>
+
+/* A tool is a switch on the recorder, and perhaps a source. Any function may be NULL. */
+struct recorder_tool {
+    const char *name;
+    /* SPOOL_TIMER for a source that implies the timer. Of the tools with one content, only the
+     * first is asked to report, query and publish. */
+    enum spool_content content;
+    unsigned option_users;
+
+    /* At each host's init, in a guard. If it fails, the tool stays off. */
+    bool (*connect)(void);
+    /* With the recorder's locks held: the spool has begun, or a forked child's has. A child keeps
+     * the names and nodes, and none of the other records. */
+    void (*begin)(void);
+    /* On the thread itself, with the thread table's lock, at its first event and at its end. */
+    void (*thread_started)(uint32_t thread);
+    void (*thread_ended)(uint32_t thread);
+    /* On Lapse's own thread, which has descriptors of its own and no stderr: see say_later.
+     * Returns the milliseconds until the next call. */
+    unsigned (*poll)(void);
+    /* The last open start of a section that watch_sections has marked is closed. */
+    void (*section_closed)(void);
+
+    /* These are called in a guard, with no lock held. */
+    void (*reset)(void); /* after the header's epoch has changed */
+    void (*report)(void);
+    bool (*query)(const char *name, lapse_figures *figures);
+    /* Before the spool is finished. If `in_malloc`, the program is exiting from a signal handler
+     * that may have interrupted malloc, which must then not be called. */
+    void (*disconnect)(bool in_malloc);
+    /* Makes results of the finished spool. Returns whether the spool can go. */
+    bool (*publish)(void);
+};
+
+/* What a span has moved. `peer` and `tag` are for the trace, and negative if there is none. */
+struct span_payload {
+    uint64_t bytes;
+    int32_t peer, tag;
+};
+
+/* Has `moved` called at the calling thread's next push or pop whenever `word` has changed, with the
+ * node that was innermost until then. It runs inside the hook, and may add records. */
+struct thread_watch {
+    const uint64_t *word;
+    void (*moved)(void *context, uint32_t thread, uint32_t node);
+    void *context;
+};
+
+/* Where a thread is. A node of 0 is the root. */
+struct thread_place {
+    uint32_t thread;   /* 0 if the call is ignored */
+    uint32_t node;     /* of its innermost open span */
+    uint32_t sections; /* its open sections, as a path of nodes below the one asked for */
+};
+
+/* The room in a source's stream of events. All zero is a new stream. */
+struct source_stream {
+    char *cursor, *end;
+    struct stream_store *store;
+};
+
+#endif
