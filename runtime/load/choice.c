@@ -36,20 +36,21 @@ static const char *listed_in_settings(void) {
 }
 
 static bool kokkos_finds_a_list(enum kokkos kokkos, bool has_flag) {
-    if (is_set("KOKKOS_PROFILE_LIBRARY"))
+    /* `lapse run` has its own way to give an old Kokkos the list. */
+    if (is_set("KOKKOS_PROFILE_LIBRARY") || (is_set("LAPSE_RUN") && is_set("KOKKOS_TOOLS_LIBS")))
         return true;
     return kokkos == KOKKOS_NEWER ? has_flag || is_set("KOKKOS_TOOLS_LIBS")
                                   : tool_list_has_older_flag();
 }
 
 /* The settings must have been read. Kokkos takes its flags out of argv, so under Kokkos they are
- * read from the command line. */
-static void choose(struct choice *choice, const char *flag) {
+ * read from the command line. An early choice is only to open the libraries. */
+static void choose(struct choice *choice, const char *flag, bool is_early) {
     choice->defaults_to_timer = option_number(OPTION_PROFILING);
     const char *listed = listed_in_settings();
     char *on_command_line = tool_list_on_command_line();
     if (!options_switch_off() && (flag || on_command_line || listed || choice->defaults_to_timer)) {
-        enum kokkos kokkos = process_kokkos();
+        enum kokkos kokkos = !is_early || on_command_line ? process_kokkos() : KOKKOS_ABSENT;
         choice->has_kokkos = kokkos != KOKKOS_ABSENT;
         choice->kokkos_gets_no_tool = choice->has_kokkos && choice->starter == STARTED_BY_CALL &&
                                       !kokkos_finds_a_list(kokkos, flag || on_command_line);
@@ -74,7 +75,7 @@ void choice_make(struct choice *choice, const char *flag) {
     hold_end(&hold);
     struct guard guard;
     guard_enter(&guard);
-    choose(choice, flag);
+    choose(choice, flag, false);
     guard_leave(&guard);
 }
 
@@ -104,7 +105,7 @@ __attribute__((constructor)) static void open_tools_early(void) {
     hold_end(&hold);
     if (is_early) {
         struct choice early = {0};
-        choose(&early, NULL);
+        choose(&early, NULL, true);
         named_tools_early = early.list || early.defaults_to_timer;
         free(early.list);
     }

@@ -1,34 +1,11 @@
 #include "load/process.h"
 
 #include "load/install.h"
+#include "support/object_text.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
-
-/* Not memmem: in a program built with AddressSanitizer, that stops at the gaps between variables.
- */
-__attribute__((no_sanitize_address)) static bool holds_text(const volatile char *bytes, size_t size,
-                                                            const char *text) {
-    const size_t length = strlen(text);
-    for (size_t at = 0; at + length <= size; at++)
-        for (size_t same = 0; bytes[at + same] == text[same];)
-            if (++same == length)
-                return true;
-    return false;
-}
-
-static bool object_holds_text(const struct dl_phdr_info *object, const char *text) {
-    const ElfW(Phdr) *end = object->dlpi_phdr + object->dlpi_phnum;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < end; part++) {
-        bool is_only_code = part->p_flags & PF_X && part + 1 < end && part[1].p_type == PT_LOAD &&
-                            part[1].p_flags == PF_R;
-        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R && !is_only_code &&
-            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text))
-            return true;
-    }
-    return false;
-}
 
 /* What the loader knows of an object. */
 struct dynamic {
@@ -77,12 +54,15 @@ struct kokkos_search {
 };
 
 /* Linked statically, Kokkos exports no symbol, but every version has these words in its messages.
+ * One that can load a tool uses dlopen, which spares most programs the search.
  */
 static int find_kokkos(struct dl_phdr_info *object, size_t size, void *argument) {
     (void)size;
     struct kokkos_search *search = argument;
-    if (names_symbol(dynamic_of(object), "_ZN6Kokkos8finalizeEv") ||
-        (!search->past_program && object_holds_text(object, "Raised by Kokkos::")))
+    struct dynamic dynamic = dynamic_of(object);
+    if (names_symbol(dynamic, "_ZN6Kokkos8finalizeEv") ||
+        (!search->past_program && names_symbol(dynamic, "dlopen") &&
+         object_holds_text(object, "Raised by Kokkos::")))
         search->found =
             object_holds_text(object, "KOKKOS_TOOLS_LIBS") ? KOKKOS_NEWER : KOKKOS_OLDER;
     search->past_program = true;

@@ -2,7 +2,9 @@
 include(../host/programs.cmake)
 lapse_add_tests(kokkos kokkos_test.cpp tpetra_test.cpp)
 lapse_add_test_module(outline_tool ${PROJECT_SOURCE_DIR}/examples/plugin/outline_tool.c)
-add_dependencies(kokkos_tests host_programs outline_tool multi_tool timer_tool trace_tool)
+lapse_add_test_program(newer_host newer_host.c)
+add_dependencies(kokkos_tests host_programs newer_host outline_tool lapse_cli multi_tool old_kokkos
+                 timer_tool trace_tool)
 
 find_path(KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos)
 find_library(KOKKOS_LIBRARY trilinos_kokkoscore)

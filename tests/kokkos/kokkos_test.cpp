@@ -63,6 +63,24 @@ TEST_F(Kokkos, TheTimerLoads) {
     EXPECT_EQ(parent_of(sound_profile(), "fill"), "step");
 }
 
+TEST_F(Kokkos, LapseRunGivesTheOldVariableOnlyToAKokkosThatNeedsIt) {
+    if (SANITIZED || EMULATED)
+        GTEST_SKIP() << "such a build's libraries cannot be preloaded";
+    for (const char *program : {"kokkos_app", "kokkos_mixed"}) {
+        std::filesystem::remove_all(box.directory / "lapse-out");
+        Outcome outcome = box.lapse({"run", "-t", "timer", "sh", "-c", test_program(program)});
+        EXPECT_THAT(outcome.err, Not(HasSubstr("given no tool")));
+        sound_profile();
+    }
+    auto with = [&](const std::string &setting, const std::string &program) {
+        return box.lapse({"run", "-t", "timer", "env", setting, test_program(program)});
+    };
+    EXPECT_EQ(with("KOKKOS_TOOLS_LIBS=mine.so", "newer_host").out, "- mine.so\n");
+    EXPECT_THAT(with("KOKKOS_PROFILE_LIBRARY=mine.so", "newer_host").out, StartsWith("- /"));
+    EXPECT_THAT(with("KOKKOS_TOOLS_LIBS=" + echo("a"), "kokkos_app").out,
+                HasSubstr("a: push step"));
+}
+
 TEST_F(Kokkos, TheTraceLoads) {
     REQUIRE_PERFETTO();
     run("kokkos_app", tool_path("trace"));
@@ -95,9 +113,14 @@ TEST_F(Kokkos, TheExamplePluginLoadsInBothHosts) {
 }
 
 TEST_F(Kokkos, MultiToolPassesOnExactlyWhatKokkosSends) {
-    std::string direct = heard(run("kokkos_app", echo("a")), "a");
+    // The tool's place in the list differs, as a chaining tool needs it to.
+    auto calls = [&](const std::string &tools) {
+        return said(run("kokkos_app", tools, {"--kokkos-tools-args=x y"}), "a")
+            .substr(sizeof "init 0");
+    };
+    std::string direct = calls(echo("a"));
     EXPECT_THAT(direct, HasSubstr("push step"));
-    EXPECT_EQ(heard(run("kokkos_app", multi + ";" + echo("a") + ";" + echo("b")), "a"), direct);
+    EXPECT_EQ(calls(multi + ";" + echo("a") + ";" + echo("b")), direct);
 }
 
 TEST_F(Kokkos, MultiToolRunsTheTimerAndTheTraceAtOnce) {

@@ -36,14 +36,13 @@ TEST(Run, PrintsOneReportOnStandardError) {
 
 TEST(Run, SetsWhatAnyHostNeeds) {
     Sandbox box;
-    std::string script =
-        "cd /; echo $KOKKOS_TOOLS_LIBS $KOKKOS_PROFILE_LIBRARY $LAPSE_OUTPUT_DIR $LAPSE_TABLE";
+    std::string script = "cd /; echo $KOKKOS_TOOLS_LIBS $LAPSE_OUTPUT_DIR $LAPSE_TABLE";
     auto real = [](const Path &path) { return std::filesystem::canonical(path).string(); };
     std::string timer = real(tool_path("timer"));
     std::string all = real(tool_path("multi")) + ";" + timer + ";" + real(tool_path("trace"));
     std::string rest = " " + real(box.directory) + "/a/b 0\n";
-    EXPECT_EQ(box.lapse({"run", "-o", "a/b", "sh", "-c", script}).out, timer + " " + timer + rest);
-    std::string expected = all + " " + all + rest;
+    EXPECT_EQ(box.lapse({"run", "-o", "a/b", "sh", "-c", script}).out, timer + rest);
+    std::string expected = all + rest;
     for (const std::string &tools :
          {std::string("timer,trace"), "timer; multi,," + timer + ",trace_tool.so"})
         EXPECT_EQ(box.lapse({"run", "-t", tools, "-o", "a/b", "sh", "-c", script}).out, expected);

@@ -162,16 +162,24 @@ static bool choose_directory(struct plan *plan, char **command) {
     return false;
 }
 
-static bool set_variables(const struct plan *plan, char **command) {
+/* Kokkos before 3.7 reads only this variable, and later ones warn of it. See old_kokkos.c. */
+static bool tell_old_kokkos(struct plan *plan) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/old_kokkos.so.0", tools_directory());
+    if (!LAPSE_PRELOADS_BY_DEFAULT || strpbrk(path, " :") || access(path, F_OK) != 0)
+        return setenv("KOKKOS_PROFILE_LIBRARY", plan->libraries + 1, true) == 0;
+    add_preload(plan, path);
+    return unsetenv("KOKKOS_PROFILE_LIBRARY") == 0;
+}
+
+static bool set_variables(struct plan *plan, char **command) {
     bool has_profiler = environment_has_nvtx_profiler(command);
     if (!has_profiler && plan->self.rank == 0 && strstr(plan->libraries, "/nvtx_tool.so"))
         message("the nvtx tool needs an NVTX profiler, and none is attached. Start one, as in "
                 "`nsys profile lapse run -t nvtx -- PROGRAM`");
     if (!has_profiler && *plan->nvtx_in && setenv(NVTX_INJECTION, plan->nvtx_in, true) != 0)
         return false;
-    /* Kokkos before 3.7 reads only the second, and later ones refuse two that differ. */
-    return setenv("KOKKOS_TOOLS_LIBS", plan->libraries + 1, true) == 0 &&
-           setenv("KOKKOS_PROFILE_LIBRARY", plan->libraries + 1, true) == 0 &&
+    return setenv("KOKKOS_TOOLS_LIBS", plan->libraries + 1, true) == 0 && tell_old_kokkos(plan) &&
            setenv("LAPSE_RUN", plan->self.run, true) == 0 &&
            setenv("LAPSE_TABLE", "0", true) == 0 && preload_in_environment(plan->preloads) &&
            environment_add_python_package() &&
