@@ -105,6 +105,10 @@ class Calls:
 
     def targets(self) -> Iterator[Case]:
         """harder cases and other languages"""
+        for tools, target in (("", 0.05), ("empty", 0.3), ("timer", 1.25)):
+            yield self.case(tools, "scope", per_pair(target))
+        for workload in PAIRS:
+            yield self.case("foreign", workload, per_pair(0.6))
         yield self.case("timer", "section shared", per_pair(1.25))
         yield self.case("timer", "region", per_pair(1.25), depth=30)
         yield self.case("", "buffer", names=64, bytes=64)

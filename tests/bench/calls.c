@@ -70,6 +70,7 @@ ALWAYS_INLINE lapse_section *next_section(void) {
 #define WORKLOADS(X)                                                                               \
     X(section, lapse_section_start(section); lapse_section_stop(section))                          \
     X(region, lapse_region_push("time step"); lapse_region_pop())                                  \
+    X(scope, LAPSE_REGION("time step"))                                                            \
     X(names, lapse_region_push(next_name()); lapse_region_pop())                                   \
     X(buffer, memcpy(names.buffer, next_name(), names.size);                                       \
               lapse_region_push(names.buffer); lapse_region_pop())                                 \

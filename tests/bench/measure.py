@@ -78,8 +78,8 @@ class Machine:
         return result
 
     def tool(self, name: str) -> Path:
-        if name == "empty":
-            return self.program("bench_empty_tool.so")
+        if name in ("empty", "foreign"):
+            return self.program(f"bench_{name}_tool.so")
         return existing(Path(name) if "/" in name else self.build / f"lib/lapse/{name}_tool.so")
 
     def run_in(

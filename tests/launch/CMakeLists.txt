@@ -38,5 +38,5 @@ lapse_add_tests(launch family_test.cpp identity_test.cpp mpi_test.cpp operands_t
                 tools_test.cpp)
 set_source_files_properties(mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "OPEN_MPI=\"${LAPSE_OPEN_MPI}\";HYDRA=\"${LAPSE_HYDRA}\";OPEN_MPI_PROGRAM=\"${open_mpi_program}\"")
-add_dependencies(launch_tests lapse_cli timer_tool trace_tool multi_tool plugin_misspelt
+add_dependencies(launch_tests lapse_cli timer_tool trace_tool multi_tool old_kokkos plugin_misspelt
                  ${programs} ${open_mpi_program})

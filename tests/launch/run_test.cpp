@@ -169,8 +169,9 @@ TEST(Run, WidensWhatSlurmExports) {
                    {{"SLURM_EXPORT_ENV", list}})
             .out;
     };
-    std::string ours = "KOKKOS_TOOLS_LIBS,LAPSE_OUTPUT_DIR,LAPSE_RUN,LAPSE_TABLE,KOKKOS_PROFILE_"
-                       "LIBRARY,PYTHONPATH\n";
+    std::string ours = std::string("KOKKOS_TOOLS_LIBS,LAPSE_OUTPUT_DIR,LAPSE_RUN,LAPSE_TABLE,") +
+                       (SANITIZED || EMULATED ? "KOKKOS_PROFILE_LIBRARY,PYTHONPATH\n"
+                                              : "PYTHONPATH,LD_PRELOAD,ASAN_OPTIONS\n");
     EXPECT_EQ(exported("NONE"), ours);
     EXPECT_EQ(exported("PATH"), "PATH," + ours);
     EXPECT_EQ(exported("ALL"), "ALL\n");
