@@ -4,6 +4,7 @@
 
 #include "support/message.h"
 
+#include <lapse/tool.h>
 #include <string.h>
 
 /* `last_closed` is the region that the thread closed last, or NULL. */
@@ -28,6 +29,12 @@ static inline void warn_unknown_section(void) {
 /* Kokkos announces the fences that it makes for a tool's sake like any other. */
 static inline bool is_tool_fence(const char *name) {
     return strstr(name, "Kokkos Profile Tool Fence") || strstr(name, "Tool Requested Fence");
+}
+
+/* Kokkos announces deep_copy(view, value) as a copy from the host, under one of these labels. */
+static inline bool is_fill(const lapse_space *from_space, const char *from_label) {
+    return from_label && (strcmp(from_label, "Scalar") == 0 || strcmp(from_label, "(none)") == 0) &&
+           strncmp(from_space->name, "Host", sizeof "Host") == 0;
 }
 
 #endif

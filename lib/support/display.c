@@ -184,7 +184,7 @@ static struct cell scaled(double amount, double step, const char *const *units) 
         amount /= step;
     double size = fabs(amount);
     if (size >= 1e7)
-        return display_format("%.1e%s", amount, *unit);
+        return display_format("%.2e%s", amount, *unit);
     int decimals = unit == units || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
     return display_format("%.*f%s", decimals, amount, *unit);
 }

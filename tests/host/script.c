@@ -73,6 +73,8 @@ static bool call_span(const char *verb, const char *text, const lapse_attributes
         lapse_fence_end(named->token);
     else if (IS("copy"))
         lapse_copy_begin("Cuda", text, named, NULL, "source", NULL, 64);
+    else if (IS("fill"))
+        lapse_copy_begin("Cuda", text, named, "Host", "Scalar", NULL, 64);
     else if (IS("end_copy"))
         lapse_copy_end();
     else

@@ -56,6 +56,10 @@ TEST(Nvtx, ScopesThatEndOutOfOrderKeepTheirOwnEnds) {
               "end 2");
 }
 
+TEST(Nvtx, AFillIsNoCopyAndHasNoBytes) {
+    EXPECT_EQ(calls("fill:x end_copy"), "push fill Cuda; pop");
+}
+
 TEST(Nvtx, EachNameIsRegisteredOnce) {
     Outcome outcome = play("push:n pop on:1 push:n pop mark:n create:n start:n stop:n destroy:n "
                            "create:n mark:other",

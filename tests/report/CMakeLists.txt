@@ -6,6 +6,9 @@ target_link_options(report_in_program PRIVATE
 lapse_add_test_program(report_job report_job.c)
 target_link_libraries(report_job PRIVATE lapse Threads::Threads)
 
+lapse_add_test_program(comma_locale comma_locale.c)
+target_link_libraries(comma_locale PRIVATE lapse)
+
 lapse_add_tests(report
   agreement_test.cpp
   bad_input_test.cpp
@@ -25,4 +28,4 @@ lapse_add_tests(report
 )
 target_link_libraries(report_tests PRIVATE lapse_output)
 target_link_options(report_tests PRIVATE LINKER:--wrap=fstatvfs)
-add_dependencies(report_tests report_job lapse_cli report_in_program timer_tool trace_tool)
+add_dependencies(report_tests comma_locale report_job lapse_cli report_in_program timer_tool trace_tool)

@@ -83,6 +83,35 @@ TEST(Agreement, ACopyThatNeverEndedHasNoBandwidth) {
     EXPECT_THAT(line_of(table, "Copies"), ElementsAre("Copies", "calls", "total", "bytes"));
 }
 
+TEST(Agreement, AFillHasARowOfItsOwnAndNoBandwidth) {
+    Sandbox box;
+    MadeSpool spool;
+    spool_tally copy = MadeSpool::tally({500 * MS});
+    copy.bytes = 1024;
+    spool.count_node(spool.node("Host -> Host", 0, KIND_COPY), copy);
+    spool.region("fill Host", {400 * MS}, 0, KIND_FILL);
+    spool.write(box);
+    std::string table = output_of(box, {"report"});
+    EXPECT_THAT(line_of(table, "fill Host [fill]"), Contains("400ms"));
+    std::string copies = table.substr(table.find("Copies"));
+    EXPECT_THAT(line_of(copies, "Host"), Contains("2.00KiB/s"));
+    EXPECT_THAT(copies, testing::Not(HasSubstr("fill")));
+}
+
+TEST(Agreement, QuantilesHoldForCallsOfWeeks) {
+    Sandbox box;
+    const uint64_t week = 7 * 86400 * (1000 * MS);
+    MadeSpool spool;
+    spool.header.end_tick = START + 60 * week;
+    spool.section("job", {MS, 2 * week, 3 * week, 9 * week, 40 * week});
+    spool.write(box);
+    box.write("saved.json", report_of(box).dump());
+    Json job = report_of(box, {"saved.json"})["sections"][0];
+    EXPECT_NEAR(job["median_s"].get<double>() / (3 * 604800), 1, 0.08);
+    EXPECT_NEAR(job["p99_s"].get<double>() / (40 * 604800), 1, 0.08);
+    EXPECT_THAT(line_of(output_of(box, {"report"}), "job"), Contains("2.42e+07s"));
+}
+
 TEST(Agreement, AQueryFindsWhatTheTableShows) {
     Sandbox box;
     MadeSpool spool;
@@ -110,7 +139,10 @@ TEST(Agreement, ARunThatDroppedEventsIsNotComplete) {
     spool.write(box);
     Json profile = report_of(box);
     EXPECT_EQ(profile["complete"], false);
-    profile["complete"] = true;
+    EXPECT_EQ(profile["process"]["complete"], false);
+    box.write("saved.json", profile.dump());
+    EXPECT_EQ(report_of(box, {"saved.json"})["process"]["state"], "finished");
+    profile["complete"] = profile["process"]["complete"] = true;
     box.write("as_of_0.1.json", profile.dump());
     EXPECT_EQ(report_of(box, {"as_of_0.1.json"})["complete"], false);
     EXPECT_THAT(line_of(output_of(box, {"report"}), "Dropped"), Contains("2"));

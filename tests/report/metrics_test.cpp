@@ -85,3 +85,21 @@ TEST(ManyRanks, AreMergedInTheirOrderWhicheverIsReadFirst) {
     for (int rank = 0; rank < ranks; rank++)
         EXPECT_EQ(nodes[rank]["name"], "only " + std::to_string(rank));
 }
+
+TEST(Metrics, KeepTheirPointInTheProgramsLocale) {
+    SKIP_IF_EMULATED("it has no locales");
+    Sandbox box;
+    if (box.run({"sh", "-c", "localedef -i de_DE -f ISO-8859-1 ./commas"}).status)
+        GTEST_SKIP() << "needs localedef and the locale sources";
+    Environment commas = {{"LOCPATH", box.directory},
+                          {"LC_ALL", "commas"},
+                          {"LSAN_OPTIONS", "detect_leaks=0"},
+                          {"KOKKOS_TOOLS_LIBS", "timer;trace"}};
+    EXPECT_EQ(box.run({test_program("comma_locale")}, commas).out, "1,5");
+    EXPECT_EQ(named(read_json(box.file(".trace.json")), "ratio")["args"]["value"], 1.5);
+    EXPECT_EQ(read_json(box.file(".profile.json"))["counters"][0]["last"], 1.5);
+    Json exported = Json::parse(box.lapse({"export", "-o", "-"}, commas).out);
+    EXPECT_EQ(named(exported, "solve")["args"]["seconds"], 0.25);
+    Json profile = Json::parse(box.lapse({"report", "-f", "json"}, commas).out);
+    EXPECT_EQ(profile["added_times"][0]["total_s"], 0.25);
+}

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "output/text/profile_notes.h"
 #include "output/timeline/folded.h"
 #include "output/timeline/timeline_json.h"
 #include "output/timeline/timeline_perfetto.h"
@@ -221,8 +222,7 @@ static bool write_profile(FILE *out, void *context) {
 static void print_notes(const struct export *export) {
     const struct timeline_cut *cut = &export->cut;
     if (cut->dropped_events)
-        message("the trace lacks %" PRIu64 " events, for which there was no room while it ran",
-                cut->dropped_events);
+        message("the trace lacks %" PRIu64 " events. " DROP_CAUSE, cut->dropped_events);
     if (export->format == FORMAT_JSON && cut->kept_events > MAX_JSON_SPANS)
         message("%s events are too many for a viewer as JSON. Write a .pftrace, or cut the trace "
                 "with --from, --to or --rank",

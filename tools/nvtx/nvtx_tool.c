@@ -228,12 +228,16 @@ LAPSE_HOOK(end_fence)(uint64_t id) {
 LAPSE_HOOK(begin_deep_copy)
 (lapse_space to_space, const char *to_label, const void *to, lapse_space from_space,
  const char *from_label, const void *from, uint64_t bytes) {
-    (void)to_label, (void)to, (void)from_label, (void)from;
+    (void)to_label, (void)to, (void)from;
     IF_ACTIVE({
         char name[2 * sizeof to_space.name + sizeof "copy  to "];
-        snprintf(name, sizeof name, "copy %.63s to %.63s", from_space.name, to_space.name);
+        bool fills = is_fill(&from_space, from_label);
+        if (fills)
+            snprintf(name, sizeof name, "fill %.63s", to_space.name);
+        else
+            snprintf(name, sizeof name, "copy %.63s to %.63s", from_space.name, to_space.name);
         nvtxEventAttributes_t label = label_for(name, NULL, NULL);
-        label.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
+        label.payloadType = fills ? NVTX_PAYLOAD_UNKNOWN : NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
         label.payload.ullValue = bytes;
         span_begin(thread, 0, label, NULL);
     });

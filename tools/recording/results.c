@@ -107,7 +107,8 @@ bool results_publish_trace(void) {
     /* The file's own header may be what could not be written. */
     spool_take_counts(&spool, recorder->header());
     if (spool_dropped_events(&spool.header))
-        message("the trace lacks %" PRIu64 " events, for the reason given before",
+        message("the trace lacks %" PRIu64
+                " events, for the reason given before, or for want of memory",
                 spool_dropped_events(&spool.header));
     bool is_large = replay_exceeds(&spool, MAX_JSON_SPANS);
     if (is_large)

@@ -31,11 +31,6 @@ static inline bool profile_table_is_gpu(enum profile_table table) {
     return table >= PROFILE_GPU_SECTIONS && table <= PROFILE_GPU_LOSSES;
 }
 
-/* Did its recording finish, with nothing lost? */
-static inline bool process_is_whole(const struct process *process) {
-    return process->complete && !process->damaged && !process->stalled && !process->dropped_events;
-}
-
 struct open_span {
     const char *name;
     enum name_kind kind;

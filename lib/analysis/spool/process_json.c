@@ -94,7 +94,10 @@ const char *process_state(const struct process *process) {
 }
 
 cJSON *process_to_json(const struct process *process) {
-    cJSON *object = json_of_fields(fields, process);
+    /* In the JSON, "complete" means that nothing is missing, and "state" whether it finished. */
+    struct process written = *process;
+    written.complete = process_is_whole(process);
+    cJSON *object = json_of_fields(fields, &written);
     return json_if(json_put(object, "state", cJSON_CreateString(process_state(process))), object);
 }
 
@@ -105,6 +108,7 @@ bool process_from_json(struct process *process, const cJSON *object) {
     if (process->buffered && !process->flush_s)
         process->flush_s = SPOOL_FLUSH_SECONDS;
     const char *state = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "state"));
+    process->complete |= state && strcmp(state, "finished") == 0;
     for (enum liveness liveness = 0; state && liveness <= LIVENESS_UNKNOWN; liveness++)
         if (strcmp(state, unfinished_states[liveness]) == 0)
             process->liveness = liveness;

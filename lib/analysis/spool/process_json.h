@@ -24,6 +24,11 @@ struct process {
     uint64_t peak_resident_bytes; /* 0 if unknown */
 };
 
+/* Did its recording finish, with nothing lost? */
+static inline bool process_is_whole(const struct process *process) {
+    return process->complete && !process->damaged && !process->stalled && !process->dropped_events;
+}
+
 /* All but wall_s, end_unix_ns, liveness, watched and damaged, which take the whole spool. */
 void process_from_header(struct process *process, const struct spool_header *header);
 /* `last_tick` is spool->last_tick, or the latest tally or event if that is later. */

@@ -42,7 +42,7 @@ static const char *const headings[COLUMN_END] = {
 static const struct cell empty;
 
 const char *listing_tag(enum name_kind kind) {
-    if (kind < KIND_PARALLEL_FOR || kind > KIND_FENCE)
+    if ((kind < KIND_PARALLEL_FOR || kind > KIND_FENCE) && kind != KIND_FILL)
         return NULL;
     return text_of_kind(kind) + (kind <= KIND_PARALLEL_SCAN ? strlen("parallel_") : 0);
 }
@@ -176,7 +176,7 @@ static struct cell cell_of(const struct profile *profile, const struct listed *l
         return line->parent ? display_share(row->total, line->parent->total) : empty;
     case COLUMN_BANDWIDTH:
         /* An unfinished copy's bytes are counted, but need not have moved. */
-        return row->total > 0 && !row->unfinished
+        return row->total > 0 && !row->unfinished && row_count(row, "bytes")
                    ? display_format("%s/s",
                                     display_bytes(row_metric(row, "bytes") / row->total).text)
                    : empty;

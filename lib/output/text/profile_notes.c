@@ -163,7 +163,7 @@ static void print_shortfalls(const struct profile *profile, FILE *out) {
     print_count(cross_thread, "Across threads", "section call", "stopped by another thread.", out);
     print_count(all.folded, "Past a limit", "call",
                 "counted in \"(other)\" or in the deepest region.", out);
-    print_count(all.dropped_events, "Dropped", "event", "for want of disk space or memory.", out);
+    print_count(all.dropped_events, "Dropped", "event", "not in these figures. " DROP_CAUSE, out);
     if (all.fenced)
         display_sentence(out, "GPU kernels were fenced to time them, so they did not overlap.");
 }

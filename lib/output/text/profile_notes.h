@@ -5,6 +5,9 @@
 #include "analysis/profile/profile.h"
 #include "support/display.h"
 
+/* A file holds how many events were dropped, and not why. */
+#define DROP_CAUSE "The program's standard error has the cause, unless memory ran out."
+
 /* Such as "solver, 8 ranks" or "solver, rank 0 of 8". */
 struct label profile_title(const struct profile *profile);
 /* Damaged files, stalled or lagging spools, and ranks that left nothing. */

@@ -198,12 +198,6 @@ EVENT_PATH void kernel_end(uint64_t id) {
         end(((uint32_t)id & ~(uint32_t)TOKEN_SORT_MASK) | TOKEN_KERNEL, owner ? owner : UINT32_MAX);
 }
 
-/* Kokkos announces deep_copy(view, value) as a copy from the host, under one of these labels. */
-static bool is_fill(const lapse_space *from_space, const char *from_label) {
-    return from_label && (strcmp(from_label, "Scalar") == 0 || strcmp(from_label, "(none)") == 0) &&
-           strncmp(from_space->name, "Host", sizeof "Host") == 0;
-}
-
 static char *append_space(char *end, const lapse_space *space) {
     end = mempcpy(end, space->name, strnlen(space->name, sizeof space->name - 1));
     *end = '\0';
