@@ -43,11 +43,17 @@ static bool flush(struct writer *writer) {
     return !size || fwrite(writer->buffer.items, size, 1, writer->out);
 }
 
+/* The buffer starts small, since touching all of it would take longer than a short trace does. */
+COLD static bool make_room(struct writer *writer, size_t size) {
+    size_t grown = 2 * writer->buffer.count + 2048;
+    return flush(writer) &&
+           VECTOR_EXTEND(writer->buffer, (grown < FLUSH_BYTES ? grown : FLUSH_BYTES) + size);
+}
+
 /* Where a line of at most LINE_BYTES + `text_size` goes. */
 ALWAYS_INLINE char *begin_line(struct writer *writer, size_t text_size) {
     size_t size = LINE_BYTES + text_size;
-    if (UNLIKELY(writer->used + size > writer->buffer.count) &&
-        (!flush(writer) || !VECTOR_EXTEND(writer->buffer, FLUSH_BYTES + size)))
+    if (UNLIKELY(writer->used + size > writer->buffer.count) && !make_room(writer, size))
         return NULL;
     char *at = writer->buffer.items + writer->used;
     if (LIKELY(writer->has_lines))
