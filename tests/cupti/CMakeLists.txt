@@ -14,7 +14,7 @@ function(add_mock target name version)
   target_link_libraries(${target} PUBLIC lapse_cuda Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 get_target_property(cuda_major lapse_cuda CUDA_MAJOR)
-add_mock(mock_cupti cupti ${cuda_major} mock_cupti.c mock_profiler.c)
+add_mock(mock_cupti cupti ${cuda_major} mock_activity.c mock_cupti.c mock_profiler.c)
 if(LAPSE_SANITIZE)
   target_compile_definitions(mock_cupti PRIVATE SANITIZED=1)
 endif()
@@ -29,7 +29,7 @@ target_link_libraries(without_gpu PRIVATE lapse)
 
 lapse_add_tests(cupti
   attribution_test.cpp counters_test.cpp fixture_test.cpp life_test.cpp metrics_test.cpp
-  timeline_test.cpp)
+  rules_test.cpp timeline_test.cpp)
 target_compile_definitions(cupti_tests PRIVATE
   HAS_COUNTERS=$<BOOL:$<TARGET_PROPERTY:lapse_cuda,HAS_COUNTERS>>)
 add_dependencies(cupti_tests cupti_tool timer_tool trace_tool lapse_cli gpu_script without_gpu)

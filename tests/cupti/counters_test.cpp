@@ -65,7 +65,7 @@ TEST_F(Counters, NestedAndOverlappingSectionsAreExact) {
 
 TEST_F(Counters, ThreadsAndDevicesKeepTheirRangesApart) {
     Json profile = profile_of("threads=4 repeat=20 start=A kernel=k=1 stop=A kernel=k=9 end end "
-                              "start=B kernel=k=2 device=1 kernel=k=30 destroy kernel=k=400 "
+                              "start=B kernel=k=2 device=1 kernel=k=30 devicereset kernel=k=400 "
                               "threads=1 stop=B end",
                               by_section(flops, {{"CUPTI_PROFILER_MAX_RANGES", "1000"}}));
     EXPECT_EQ(flops_of(profile, "A")["sum"], 80 * 2001);

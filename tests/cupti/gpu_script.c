@@ -1,5 +1,6 @@
 /* Plays its arguments as a CUDA program, on the mock GPU. A word is a verb and its operands,
- * separated by '='; "repeat", "threads" and "fork" take the words up to their "end". */
+ * separated by '='; "repeat", "threads", "fork" and "hostfunction" take the words up to their
+ * "end". */
 #include "mock_gpu.h"
 
 #include <cupti_driver_cbid.h>
@@ -99,8 +100,9 @@ static bool call_lapse(const struct word *word) {
 /* VERB=name=microseconds=stream */
 static bool launch_kernel(const struct word *word) {
     static const char *const verbs[] = {
-        [MOCK_PLAIN] = "kernel",    [MOCK_UNTIMED] = "untimed", [MOCK_LATE] = "late",
-        [MOCK_ENDLESS] = "endless", [MOCK_EARLY] = "early",     [MOCK_BESIDE] = "beside"};
+        [MOCK_PLAIN] = "kernel",    [MOCK_UNTIMED] = "untimed",      [MOCK_LATE] = "late",
+        [MOCK_ENDLESS] = "endless", [MOCK_EARLY] = "early",          [MOCK_BESIDE] = "beside",
+        [MOCK_FOREIGN] = "foreign", [MOCK_INCOMPLETE] = "incomplete"};
     for (enum mock_fate fate = 0; fate < COUNT_OF(verbs); fate++) {
         if (!is(word, verbs[fate]) && !is(word, "stray"))
             continue;
@@ -158,8 +160,8 @@ static bool call_cuda(const struct word *word) {
         mock_fail_fatally();
     else if (is(word, "device"))
         mock_set_device((uint32_t)number(word, 0, 0));
-    else if (is(word, "destroy"))
-        mock_destroy_context();
+    else if (is(word, "devicereset") || is(word, "destroy"))
+        mock_destroy_context(is(word, "devicereset"));
     else
         return launch_kernel(word);
     return true;
@@ -197,7 +199,8 @@ static void act(const struct word *word) {
 }
 
 static bool opens_block(const struct word *word) {
-    return is(word, "repeat") || is(word, "threads") || is(word, "fork");
+    return is(word, "repeat") || is(word, "threads") || is(word, "fork") ||
+           is(word, "hostfunction");
 }
 
 static struct word *end_of_block(struct word *word) {
@@ -221,6 +224,8 @@ static void play_block(struct word *opening) {
             pthread_create(&threads[at], NULL, play, opening + 1);
         for (size_t at = 0; at < count; at++)
             pthread_join(threads[at], NULL);
+    } else if (is(opening, "hostfunction")) {
+        mock_launch_host_function(play, opening + 1);
     } else if (fflush(stdout), fork() == 0) {
         play(opening + 1);
         exit(0);

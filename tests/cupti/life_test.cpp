@@ -32,7 +32,7 @@ TEST_F(Life, AnotherClientGivesOneMessageAndOtherToolsGoOn) {
 }
 
 TEST_F(Life, AFailureAtAnyStepOfTheStartLeavesTheToolIdle) {
-    for (std::string function : {"cuptiEnableCallback", "cuptiActivityRegisterTimestampCallback",
+    for (std::string function : {"cuptiEnableCallback", "cuptiGetTimestamp",
                                  "cuptiActivityRegisterCallbacks", "cuptiActivityEnable"}) {
         Outcome outcome = play("push=A kernel=k pop", {{"MOCK_FAIL", function + ":43"}});
         EXPECT_THAT(outcome.err, AllOf(HasSubstr(function), HasSubstr("MIG")));

@@ -13,6 +13,9 @@ static const char *chip_flag;
 
 #include <inttypes.h>
 #include <strings.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define OUTCOME "cannot check metrics"
 
@@ -92,9 +95,25 @@ static bool check_metrics(struct metric_plan *plan, char **words) {
     return sound;
 }
 
+/* CUPTI 13.2 crashes at its first call if there is no driver, so a child makes one first. */
+static bool cupti_runs_here(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        cuda.cuptiGetTimestamp(&(uint64_t){0});
+        _exit(0);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0 || status == 0)
+        return true;
+    message(OUTCOME ": CUPTI crashes on this machine, as version 13.2 does without an NVIDIA "
+                    "driver. Run this on a GPU node, or with another version in LD_LIBRARY_PATH");
+    return false;
+}
+
 static int run_metrics(int count, char **operands) {
-    const char *chip =
-        cuda_load_tracing(OUTCOME) && cuda_load_counters(OUTCOME) ? find_chip(chip_flag) : NULL;
+    bool has_cupti = cuda_load_tracing(OUTCOME) && cuda_load_counters(OUTCOME) && cupti_runs_here();
+    const char *chip = has_cupti ? find_chip(chip_flag) : NULL;
     struct metric_plan plan = {0};
     bool done = chip && metric_plan_open(&plan, chip, NULL, OUTCOME) &&
                 (count ? check_metrics(&plan, operands) : list_metrics(&plan));

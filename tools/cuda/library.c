@@ -51,11 +51,15 @@ bool cuda_load_tracing(const char *outcome) {
 bool cuda_load_driver(const char *outcome) {
     static const struct binding bindings[] = {DRIVER_FUNCTIONS(BINDING){0}};
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NODELETE);
-    if (!driver)
-        message("%s: there is no NVIDIA driver here (libcuda.so.1 does not load). Run on a GPU "
-                "node, or start the container with its GPUs",
-                outcome);
-    return driver && bind(driver, bindings, outcome);
+    if (driver && !bind(driver, bindings, outcome))
+        return false;
+    /* The toolkit's stub loads, and fails at every call. */
+    bool is_there = driver && cuda.cuDriverGetVersion(&(int){0}) == CUDA_SUCCESS;
+    if (!is_there)
+        message("%s: there is no NVIDIA driver here (libcuda.so.1 %s). Run on a GPU node, or start "
+                "the container with its GPUs",
+                outcome, driver ? "is a stub" : "does not load");
+    return is_there;
 }
 
 /* CUPTI asks for its helpers by bare name, and has no run path that leads to its own folder. */

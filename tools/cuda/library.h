@@ -7,6 +7,7 @@
 
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
+#include <cupti_version.h>
 #include <stdbool.h>
 
 #ifdef LAPSE_HAS_COUNTERS
@@ -16,19 +17,14 @@
 #endif
 
 /* clang-format off */
-#ifdef CUpti_SubscriberParams_STRUCT_SIZE
-#define SUBSCRIBE_FUNCTION(X) X(cuptiSubscribe_v2)
-#else
-#define SUBSCRIBE_FUNCTION(X) X(cuptiSubscribe)
-#endif
-
 #define TRACING_FUNCTIONS(X)                                                                       \
-    SUBSCRIBE_FUNCTION(X) X(cuptiUnsubscribe) X(cuptiEnableCallback) X(cuptiGetCallbackName)       \
-    X(cuptiGetResultString) X(cuptiActivityRegisterCallbacks)                                      \
-    X(cuptiActivityRegisterTimestampCallback) X(cuptiActivityEnable) X(cuptiActivityDisable)       \
-    X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityFlushAll)
+    X(cuptiSubscribe) X(cuptiUnsubscribe) X(cuptiEnableCallback) X(cuptiGetCallbackName)           \
+    X(cuptiGetResultString) X(cuptiGetTimestamp) X(cuptiActivityRegisterCallbacks)                 \
+    X(cuptiActivityEnable) X(cuptiActivityDisable) X(cuptiActivityGetNextRecord)                   \
+    X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityFlushAll)
 
-#define DRIVER_FUNCTIONS(X) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxSynchronize)
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuDriverGetVersion) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxSynchronize)
 
 #ifdef LAPSE_HAS_COUNTERS
 #define COUNTER_FUNCTIONS(X)                                                                       \

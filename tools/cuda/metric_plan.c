@@ -27,12 +27,17 @@ static CUptiResult add(const struct metric_plan *plan, const char **names, size_
 }
 
 /* With a host object of its own, since one that has refused a name refuses all from then on. */
-static bool is_known(const struct metric_plan *plan, const char *name) {
+static CUptiResult try_to_add(const struct metric_plan *plan, const char **names, size_t count) {
     struct metric_plan trial;
-    bool known = metric_plan_open(&trial, plan->chip, plan->availability, plan->outcome) &&
-                 add(&trial, &name, 1) == CUPTI_SUCCESS;
+    CUptiResult result = metric_plan_open(&trial, plan->chip, plan->availability, plan->outcome)
+                             ? add(&trial, names, count)
+                             : CUPTI_ERROR_UNKNOWN;
     metric_plan_close(&trial);
-    return known;
+    return result;
+}
+
+static bool is_known(const struct metric_plan *plan, const char *name) {
+    return try_to_add(plan, &name, 1) == CUPTI_SUCCESS;
 }
 
 /* The commonest mistake is to give a base name alone. NULL if no usual suffix mends it. */
@@ -68,10 +73,43 @@ static bool name_culprits(const struct metric_plan *plan, const struct metric_li
     return length;
 }
 
+/* Counters of a whole device, such as NVLink's, do not mix with those of a context. False if the
+ * list has no such pair. */
+static bool name_mixed_pair(const struct metric_plan *plan, const struct metric_list *list) {
+    VECTOR_EACH (name, list->names) {
+        const char *pair[] = {list->names.items[0], *name};
+        if (name == list->names.items || try_to_add(plan, pair, 2) != CUPTI_ERROR_NOT_SUPPORTED)
+            continue;
+        message("%s: \"%s\" and \"%s\" cannot be collected together, as CUPTI does not mix a "
+                "device's counters with a context's. Split the list over runs",
+                plan->outcome, pair[0], pair[1]);
+        return true;
+    }
+    return false;
+}
+
+#if CUPTI_API_VERSION >= 130100
+bool metric_plan_counts_device(const char *chip, const struct metric_list *list,
+                               const char *outcome) {
+    struct metric_plan plan;
+    bool is_open = metric_plan_open(&plan, chip, NULL, outcome);
+    bool counts_device = false;
+    VECTOR_EACH (name, list->names) {
+        __auto_type metric = CUPTI_PARAMETERS(Profiler_Host_GetMetricProperties,
+                                              .pHostObject = plan.host, .pMetricName = *name);
+        counts_device |= is_open &&
+                         cuda.cuptiProfilerHostGetMetricProperties(&metric) == CUPTI_SUCCESS &&
+                         metric.metricCollectionScope == CUPTI_METRIC_COLLECTION_SCOPE_DEVICE;
+    }
+    metric_plan_close(&plan);
+    return counts_device;
+}
+#endif
+
 bool metric_plan_make(struct metric_plan *plan, const struct metric_list *list) {
     const char *outcome = plan->outcome;
     CUptiResult added = add(plan, list->names.items, list->names.count);
-    if (added != CUPTI_SUCCESS && name_culprits(plan, list))
+    if (added != CUPTI_SUCCESS && (name_culprits(plan, list) || name_mixed_pair(plan, list)))
         return false;
     __auto_type size =
         CUPTI_PARAMETERS(Profiler_Host_GetConfigImageSize, .pHostObject = plan->host);

@@ -22,4 +22,10 @@ bool metric_plan_open(struct metric_plan *plan, const char *chip, const uint8_t 
 bool metric_plan_make(struct metric_plan *plan, const struct metric_list *list);
 void metric_plan_close(struct metric_plan *plan);
 
+#if CUPTI_API_VERSION >= 130100
+/* Whether any metric counts for a whole device, and not for one context. */
+bool metric_plan_counts_device(const char *chip, const struct metric_list *list,
+                               const char *outcome);
+#endif
+
 #endif

@@ -8,8 +8,8 @@
 #include "support/message.h"
 
 #include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
 #include <errno.h>
-#include <stdio.h>
 
 enum role {
     ROLE_NONE,
@@ -17,7 +17,8 @@ enum role {
     ROLE_GRAPH,
     ROLE_COPY,
     ROLE_BEGIN_CAPTURE,
-    ROLE_END_CAPTURE
+    ROLE_END_CAPTURE,
+    ROLE_END_CONTEXT
 };
 
 /* The driver's functions, which the CUDA runtime and every library go through. They are chosen by
@@ -33,6 +34,9 @@ static const struct {
     {"cuMemset", ROLE_COPY},
     {"cuStreamBeginCapture", ROLE_BEGIN_CAPTURE},
     {"cuStreamEndCapture", ROLE_END_CAPTURE},
+    {"cuCtxDestroy", ROLE_END_CONTEXT},
+    {"cuDevicePrimaryCtxReset", ROLE_END_CONTEXT},
+    {"cuDevicePrimaryCtxRelease", ROLE_END_CONTEXT},
 };
 
 static uint8_t roles[CUPTI_DRIVER_TRACE_CBID_SIZE + 512];
@@ -44,7 +48,8 @@ static void enter_launch(const CUpti_CallbackData *call, enum role role) {
     uint64_t start = gpu_store_now();
     if (gpu_store_lock()) {
         driver_add_context(call->context);
-        gpu_store_add_launch(call->correlationId, place.sections, start);
+        gpu_store_add_launch(call->correlationId, place.sections, start,
+                             role == ROLE_KERNEL && !driver_is_capturing());
         gpu_store_unlock();
         *call->correlationData = start;
     }
@@ -62,21 +67,35 @@ static void leave_launch(const CUpti_CallbackData *call, bool succeeded) {
     uint64_t start = *call->correlationData;
     uint32_t thread = start ? recorder->place().thread : 0;
     if (start && start <= end && gpu_store_lock()) {
+        if (!succeeded)
+            gpu_store_fail_launch(call->correlationId);
         gpu_store_add_call(call->functionName, call->correlationId, thread, start, end);
         gpu_store_unlock();
     }
+}
+
+/* The resource callback comes too late to flush, and may not wait for the GPU. */
+static void before_context_ends(const CUpti_CallbackData *call) {
+    if (call->callbackSite != CUPTI_API_ENTER || !session_is_live())
+        return;
+    counters_leave_context(call->context);
+    session_flush();
 }
 
 static void on_driver_call(const CUpti_CallbackData *call, enum role role) {
     bool is_entry = call->callbackSite == CUPTI_API_ENTER;
     const CUresult *result = is_entry ? NULL : call->functionReturnValue;
     bool succeeded = !result || *result == CUDA_SUCCESS;
-    if (role == ROLE_BEGIN_CAPTURE) {
+    if (role == ROLE_END_CONTEXT) {
+        before_context_ends(call);
+    } else if (role == ROLE_BEGIN_CAPTURE) {
         if (is_entry || !succeeded)
-            counters_note_capture(is_entry);
+            driver_note_capture(is_entry);
+        if (is_entry)
+            counters_await_quiet();
     } else if (role == ROLE_END_CAPTURE) {
         if (!is_entry)
-            counters_note_capture(false);
+            driver_note_capture(false);
     } else if (!is_entry) {
         leave_launch(call, succeeded);
     } else {
@@ -87,7 +106,7 @@ static void on_driver_call(const CUpti_CallbackData *call, enum role role) {
 }
 
 static void on_context_destroy(CUcontext context) {
-    counters_leave_context(context);
+    counters_forget_context(context);
     if (gpu_store_lock()) {
         driver_remove_context(context);
         gpu_store_unlock();
@@ -107,6 +126,8 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
     int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < COUNT_OF(roles) && roles[id])
         on_driver_call(data, roles[id]);
+    else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+        before_context_ends(data);
     else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_context_destroy(((const CUpti_ResourceData *)data)->context);
 #if CUDA_VERSION >= 12040
@@ -114,27 +135,6 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
         session_abandon(((const CUpti_StateData *)data)->notification.message);
 #endif
     errno = saved_errno;
-}
-
-static bool subscribe(const char *outcome) {
-#ifdef CUpti_SubscriberParams_STRUCT_SIZE
-    char holder[CUPTI_OLD_SUBSCRIBER_NAME_MIN_LEN + 1] = "";
-    CUpti_SubscriberParams names = {CUpti_SubscriberParams_STRUCT_SIZE, "Lapse", holder,
-                                    sizeof holder - 1};
-    CUptiResult result = cuda.cuptiSubscribe_v2(&subscriber, on_callback, NULL, &names);
-#else
-    const char *holder = "";
-    CUptiResult result = cuda.cuptiSubscribe(&subscriber, on_callback, NULL);
-#endif
-    /* Without a driver CUPTI only reports an unknown error. */
-    if (!cuda_load_driver(outcome)) {
-        if (result == CUPTI_SUCCESS)
-            callbacks_stop();
-        return false;
-    }
-    char named[256];
-    snprintf(named, sizeof named, "%s, as %s is attached", outcome, holder);
-    return cuda_check(result, "cuptiSubscribe", *holder ? named : outcome);
 }
 
 static enum role role_of(CUpti_CallbackId id) {
@@ -147,10 +147,15 @@ static enum role role_of(CUpti_CallbackId id) {
 }
 
 bool callbacks_start(const char *outcome) {
-    if (!subscribe(outcome))
+    /* Not cuptiSubscribe_v2: from 13.3, its subscribers cannot use the activity functions that all
+     * versions have. */
+    if (!CUPTI_CALL(outcome, cuptiSubscribe, &subscriber, on_callback, NULL))
         return false;
-    bool enabled = CUPTI_CALL(outcome, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                              CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    bool enabled =
+        CUPTI_CALL(outcome, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                   CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) &&
+        CUPTI_CALL(outcome, cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+                   CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
     for (CUpti_CallbackId id = 1; enabled && id < COUNT_OF(roles); id++) {
         roles[id] = (uint8_t)role_of(id);
         if (!roles[id])

@@ -13,26 +13,39 @@
 #include <pthread.h>
 #include <stdio.h>
 
-static struct range_request request;
-static bool is_on, has_seen_range;
-static uint64_t max_ranges;
+enum {
+    MOST_CONTEXTS = 64
+};
 
-/* Guards what follows. It comes before the store's lock. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static CUcontext attached;
-static uint64_t measured_ranges;
-static unsigned captures;
-static struct {
+struct range {
     bool is_open;
     bool is_measured; /* false past the limit */
     bool has_work;
     uint32_t node;
-    CUcontext context;
-} range;
+    unsigned resets;      /* before it began */
+    const void *launcher; /* stands for the thread that launched last */
+};
+
+/* Each has a lock of its own, as a kernel on one GPU may be waiting for a launch on another. That
+ * comes before `table_lock`, which comes before the store's. */
+static struct counted_context {
+    CUcontext context; /* NULL in a free place; written with `table_lock` */
+    pthread_mutex_t lock;
+    struct range_profiler *profiler;
+    struct range range;
+} contexts[MOST_CONTEXTS] = {[0 ... MOST_CONTEXTS - 1] = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+/* Also held while a profiler is attached. */
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct range_request request;
+static bool is_on, has_begun, has_seen_range;
+static uint64_t max_ranges, measured_ranges;
+static unsigned resets;
 
 static _Thread_local bool is_calling;
-static _Thread_local bool is_launching; /* and so holding the lock */
-static _Thread_local uint32_t launching;
+static _Thread_local uint64_t launched_in;              /* a bit for each place in `contexts` */
+static _Thread_local struct counted_context *launching; /* whose lock this thread then holds */
+static _Thread_local uint32_t launching_correlation;
 
 void counters_prepare(void) {
     if (!metric_list_add(&request.metrics, option_text(OPTION_CUPTI_METRICS))) {
@@ -61,79 +74,75 @@ static void note_settings(void) {
     recorder->hooks.declare_metadata("CUPTI_PROFILER_MAX_RANGES", limit);
 }
 
-static void add_loss(const char *loss, uint64_t count) {
-    if (count && gpu_store_lock()) {
-        gpu_store_add_loss(loss, count);
-        gpu_store_unlock();
-    }
+static void add_past_limit(void) {
+    message("GPU counters have measured their %" PRIu64 " ranges; later ones are only counted. "
+            "Raise CUPTI_PROFILER_MAX_RANGES",
+            max_ranges);
+    gpu_store_add_loss(GPU_RANGES_PAST_LIMIT, 1);
 }
 
-static void add_past_limit(uint64_t count) {
-    if (count)
-        message("GPU counters have measured their %" PRIu64 " ranges; later ones are only counted. "
-                "Raise CUPTI_PROFILER_MAX_RANGES",
-                max_ranges);
-    add_loss(GPU_RANGES_PAST_LIMIT, count);
+static bool is_from_before_reset(const struct range *range) {
+    return range->resets != LOAD(resets);
 }
 
-static void add_values(const double *values) {
-    if (measured_ranges >= max_ranges) {
-        add_past_limit(1);
+static void add_values(void *taker, const double *values) {
+    const struct range *range = taker;
+    if (is_from_before_reset(range))
+        return;
+    if (__atomic_fetch_add(&measured_ranges, 1, __ATOMIC_RELAXED) >= max_ranges) {
+        add_past_limit();
         return;
     }
-    measured_ranges++;
     if (!gpu_store_lock())
         return;
     double flops = 0;
     if (metric_list_flops(&request.metrics, values, &flops))
-        gpu_store_add_metric(range.node, GPU_FLOPS, flops);
+        gpu_store_add_metric(range->node, GPU_FLOPS, flops);
     for (size_t at = 0; at < request.metrics.names.count; at++)
-        gpu_store_add_metric(range.node, request.metrics.names.items[at], values[at]);
+        gpu_store_add_metric(range->node, request.metrics.names.items[at], values[at]);
     gpu_store_unlock();
 }
 
-/* This and the next two need their context to be current. */
-static void detach(void) {
-    range_profiler_detach();
-    attached = NULL;
+static void lose_range(struct range *range) {
+    gpu_store_add_loss(GPU_RANGES_LOST, range->is_open && range->is_measured && range->has_work &&
+                                            !is_from_before_reset(range));
+    range->is_open = false;
 }
 
-static void switch_off(void) {
-    STORE(is_on, false);
-    detach();
+/* The functions from here to open_range need the context to be locked and current. */
+static void detach(struct counted_context *place) {
+    range_profiler_detach(place->profiler);
+    place->profiler = NULL;
 }
 
-static void read_range(void) {
-    /* A kernel's own range ends with it. A section's work may be on any stream. */
-    if (!request.per_kernel)
-        driver_wait();
-    struct range_count count = {0};
-    if (!range_profiler_end(add_values, &count))
-        switch_off();
-    add_loss(GPU_RANGES_LOST, count.dropped + (range.has_work && !count.read && !count.dropped));
-}
-
-/* `current` is this thread's context, if that is known. Callbacks should not change it. */
-static void run_in(CUcontext context, CUcontext current, void (*action)(void)) {
-    if (context == current)
-        action();
-    else
-        driver_run_in(context, action);
-}
-
-static void finish_range(CUcontext current) {
-    if (range.is_open && range.is_measured)
-        run_in(range.context, current, read_range);
-    range.is_open = false;
-}
-
-static bool attach(CUcontext context) {
-    if (attached == context)
+static bool attach(struct counted_context *place) {
+    if (place->profiler)
         return true;
-    if (attached)
-        driver_run_in(attached, detach);
-    attached = context;
-    return range_profiler_attach(context, &request);
+    pthread_mutex_lock(&table_lock);
+    if (counters_are_on() && !(place->profiler = range_profiler_attach(place->context, &request)))
+        STORE(is_on, false);
+    pthread_mutex_unlock(&table_lock);
+    return place->profiler;
+}
+
+static void switch_off(struct counted_context *place) {
+    STORE(is_on, false);
+    detach(place);
+}
+
+static void finish_range(struct counted_context *place) {
+    struct range *range = &place->range;
+    struct range_count count = {0};
+    if (range->is_open && range->is_measured) {
+        /* A kernel's own range ends with it. A section's work may be on any stream. */
+        if (!request.per_kernel)
+            driver_wait();
+        if (!range_profiler_end(place->profiler, add_values, range, &count))
+            switch_off(place);
+    }
+    gpu_store_add_loss(GPU_RANGES_LOST, count.dropped);
+    range->is_open &= !count.read && !count.dropped;
+    lose_range(range);
 }
 
 static uint32_t node_for(const struct counted_launch *launch) {
@@ -144,128 +153,202 @@ static uint32_t node_for(const struct counted_launch *launch) {
         recorder->name(launch->kernel ? launch->kernel : "(graph)", KIND_GPU_KERNEL));
 }
 
-static void open_range(const struct counted_launch *launch) {
-    has_seen_range = true;
-    range.is_measured = measured_ranges < max_ranges;
-    range.has_work = false;
-    range.node = node_for(launch);
-    range.context = launch->context;
-    if (!range.is_measured) {
-        add_past_limit(1);
-    } else if (attach(launch->context)) {
+static void open_range(struct counted_context *place, const struct counted_launch *launch) {
+    STORE(has_seen_range, true);
+    place->range = (struct range){.is_measured = LOAD(measured_ranges) < max_ranges,
+                                  .node = node_for(launch),
+                                  .resets = LOAD(resets)};
+    if (!place->range.is_measured) {
+        /* Kernels may have no time while it is attached. */
+        detach(place);
+        add_past_limit();
+    } else if (attach(place)) {
         if (!request.per_kernel)
             driver_wait();
-        if (!range_profiler_begin())
-            switch_off();
-    } else {
-        switch_off();
+        if (!range_profiler_begin(place->profiler))
+            switch_off(place);
     }
-    range.is_open = is_on;
+    place->range.is_open = !place->range.is_measured || place->profiler;
 }
 
-/* Takes the lock, unless this thread has it. A signal handler's calls can get here. */
+static struct counted_context *place_of(CUcontext context) {
+    for (struct counted_context *place = contexts; place < contexts + MOST_CONTEXTS; place++)
+        if (LOAD(place->context) == context)
+            return place;
+    return NULL;
+}
+
+/* NULL if there are too many. */
+static struct counted_context *place_for(CUcontext context) {
+    struct counted_context *place = place_of(context);
+    if (place)
+        return place;
+    pthread_mutex_lock(&table_lock);
+    if (!(place = place_of(context)) && (place = place_of(NULL)))
+        STORE(place->context, context);
+    pthread_mutex_unlock(&table_lock);
+    return place;
+}
+
+static uint64_t bit_of(const struct counted_context *place) {
+    return UINT64_C(1) << (place - contexts);
+}
+
+/* False if this thread is inside the tool already: a signal handler's calls can get here. */
 static bool enter(struct guard *guard) {
-    if (is_calling || is_launching || gpu_store_is_held() || !counters_are_on())
+    if (is_calling || launching || gpu_store_is_held())
         return false;
     guard_enter(guard);
     is_calling = true;
-    pthread_mutex_lock(&lock);
     return true;
 }
 
 static void leave(struct guard *guard) {
-    if (!is_launching)
-        pthread_mutex_unlock(&lock);
     is_calling = false;
     guard_leave(guard);
+}
+
+static void begin_launch(struct counted_context *place, const struct counted_launch *launch) {
+    /* At the first launch, in a section or not, so that a refusal comes at the start. */
+    if (!__atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED)) {
+        note_settings();
+        attach(place);
+    }
+    struct range *range = &place->range;
+    if (range->node != launch->sections || is_from_before_reset(range))
+        finish_range(place);
+    if (counters_are_on() && !range->is_open && (request.per_kernel || launch->sections))
+        open_range(place, launch);
+    range->launcher = &launched_in;
+    launching = place;
+    launching_correlation = launch->correlation;
 }
 
 void counters_enter_launch(const struct counted_launch *launch) {
     struct guard guard;
     if (!launch->context || !enter(&guard))
         return;
-    /* At the first launch, in a section or not, so that a refusal comes at the start. */
-    static bool has_begun;
-    if (is_on && !captures && !has_begun) {
-        has_begun = true;
-        note_settings();
-        if (!attach(launch->context))
-            switch_off();
-    }
-    /* A captured launch runs nothing, and waiting for the GPU would spoil the capture. */
-    if (is_on && !captures) {
-        if (range.node != launch->sections || range.context != launch->context)
-            finish_range(launch->context);
-        if (is_on && !range.is_open && (request.per_kernel || launch->sections))
-            open_range(launch);
-        is_launching = true;
-        launching = launch->correlation;
+    struct counted_context *place = place_for(launch->context);
+    if (place) {
+        launched_in |= bit_of(place);
+        pthread_mutex_lock(&place->lock);
+        if (counters_are_on() && !driver_is_capturing())
+            begin_launch(place, launch);
+        else
+            pthread_mutex_unlock(&place->lock);
+    } else {
+        gpu_store_add_loss(GPU_RANGES_LOST, request.per_kernel || launch->sections);
     }
     leave(&guard);
 }
 
 void counters_leave_launch(uint32_t correlation, bool succeeded) {
-    if (!is_launching || launching != correlation)
+    struct counted_context *place = launching;
+    if (!place || launching_correlation != correlation)
         return;
     struct guard guard;
     guard_enter(&guard);
     is_calling = true;
-    is_launching = false;
-    range.has_work |= succeeded;
+    launching = NULL;
+    place->range.has_work |= succeeded;
     if (request.per_kernel)
-        finish_range(range.context);
+        finish_range(place);
+    pthread_mutex_unlock(&place->lock);
     leave(&guard);
 }
 
-void counters_end_range(void) {
-    struct guard guard;
-    if (request.per_kernel || !enter(&guard))
-        return;
-    if (!captures)
-        finish_range(NULL);
-    leave(&guard);
+/* With counters off, launches no longer end ranges, so one that is still open holds others' work.
+ */
+static bool may_drive(const struct counted_context *place) {
+    return launched_in & bit_of(place) && counters_are_on() && !driver_is_capturing();
 }
 
-void counters_note_capture(bool begins) {
-    /* Also while counters are off: they may come on, at the first event, inside this capture. */
-    if (is_calling || is_launching)
-        return;
-    pthread_mutex_lock(&lock);
-    captures = begins ? captures + 1 : captures - (captures > 0);
-    pthread_mutex_unlock(&lock);
-}
-
-void counters_leave_context(CUcontext context) {
+/* A range that another thread's stop has ended stays open until the next launch in its context. */
+void counters_end_ranges(void) {
     struct guard guard;
-    if (!enter(&guard))
+    if (request.per_kernel || !launched_in || !enter(&guard))
         return;
-    if (attached == context) {
-        finish_range(context);
-        detach();
+    for (struct counted_context *place = contexts; place < contexts + MOST_CONTEXTS; place++) {
+        if (!may_drive(place))
+            continue;
+        pthread_mutex_lock(&place->lock);
+        if (may_drive(place) && place->range.is_open && place->range.launcher == &launched_in &&
+            driver_push(place->context)) {
+            finish_range(place);
+            driver_pop();
+        }
+        pthread_mutex_unlock(&place->lock);
     }
     leave(&guard);
 }
 
-void counters_reset(void) {
+void counters_await_quiet(void) {
     struct guard guard;
-    if (!enter(&guard))
+    if (!counters_are_on() || !enter(&guard))
         return;
-    if (!captures)
-        finish_range(NULL);
-    measured_ranges = 0;
+    for (struct counted_context *place = contexts; place < contexts + MOST_CONTEXTS; place++) {
+        pthread_mutex_lock(&place->lock);
+        pthread_mutex_unlock(&place->lock);
+    }
     leave(&guard);
 }
 
-void counters_finish(void) {
+void counters_leave_context(CUcontext context) {
+    struct counted_context *place = context ? place_of(context) : NULL;
     struct guard guard;
-    if (!enter(&guard))
+    if (!place || !enter(&guard))
         return;
-    finish_range(NULL);
-    if (attached)
-        driver_run_in(attached, detach);
-    if (is_on && !has_seen_range && !request.per_kernel)
+    pthread_mutex_lock(&place->lock);
+    if (may_drive(place)) {
+        finish_range(place);
+        detach(place);
+    }
+    pthread_mutex_unlock(&place->lock);
+    leave(&guard);
+}
+
+void counters_forget_context(CUcontext context) {
+    struct counted_context *place = context ? place_of(context) : NULL;
+    struct guard guard;
+    if (!place || !enter(&guard))
+        return;
+    pthread_mutex_lock(&place->lock);
+    lose_range(&place->range);
+    detach(place);
+    pthread_mutex_lock(&table_lock);
+    STORE(place->context, NULL);
+    pthread_mutex_unlock(&table_lock);
+    pthread_mutex_unlock(&place->lock);
+    leave(&guard);
+}
+
+void counters_reset(void) {
+    __atomic_add_fetch(&resets, 1, __ATOMIC_RELAXED);
+    STORE(measured_ranges, 0);
+}
+
+void counters_finish(bool may_end_ranges) {
+    struct guard guard;
+    bool has_entered = enter(&guard);
+    for (struct counted_context *place = contexts; place < contexts + MOST_CONTEXTS; place++) {
+        /* Its holder may be waiting for a kernel that never ends. */
+        if (pthread_mutex_trylock(&place->lock) != 0) {
+            gpu_store_add_loss(GPU_RANGES_LOST, 1);
+            continue;
+        }
+        if (has_entered && may_end_ranges && place->profiler && may_drive(place) &&
+            driver_push(place->context)) {
+            finish_range(place);
+            detach(place);
+            driver_pop();
+        }
+        lose_range(&place->range);
+        pthread_mutex_unlock(&place->lock);
+    }
+    if (counters_are_on() && !LOAD(has_seen_range) && !request.per_kernel)
         message("GPU counters measured nothing, as no kernel was launched inside a section. Add "
                 "sections, or set CUPTI_PROFILER_ENABLE_PER_KERNEL=true");
     STORE(is_on, false);
-    leave(&guard);
+    if (has_entered)
+        leave(&guard);
 }

@@ -32,14 +32,9 @@ static void begin(void) {
         counters_prepare();
 }
 
-static void reset(void) {
-    if (!session_is_in_child())
-        counters_reset();
-}
-
-static void end_counter_range(void) {
-    if (!session_is_in_child())
-        counters_end_range();
+static void end_counter_ranges(void) {
+    if (session_is_live())
+        counters_end_ranges();
 }
 
 static void disconnect(bool in_malloc) {
@@ -52,8 +47,8 @@ const struct recorder_tool this_tool = {.name = "cupti_tool",
                                         .option_users = FOR_CUPTI,
                                         .connect = session_start,
                                         .begin = begin,
-                                        .section_closed = end_counter_range,
-                                        .reset = reset,
+                                        .section_closed = end_counter_ranges,
+                                        .reset = counters_reset,
                                         .report = report,
                                         .disconnect = disconnect,
                                         .publish = publish};

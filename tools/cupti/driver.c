@@ -5,6 +5,7 @@
 
 /* A destroyed one leaves a NULL, so that the others keep their places while they are waited for. */
 static VECTOR(CUcontext) contexts;
+static unsigned captures;
 
 static CUcontext *place_of(CUcontext context) {
     VECTOR_EACH (known, contexts)
@@ -32,18 +33,34 @@ void driver_wait_for_all(void) {
         count = contexts.count;
         CUcontext context = at < count ? contexts.items[at] : NULL;
         gpu_store_unlock();
-        if (context)
-            driver_run_in(context, driver_wait);
+        if (context && driver_push(context)) {
+            driver_wait();
+            driver_pop();
+        }
     }
 }
 
-void driver_run_in(CUcontext context, void (*action)(void)) {
-    bool is_pushed = cuda.cuCtxPushCurrent(context) == CUDA_SUCCESS;
-    action();
-    if (is_pushed)
-        cuda.cuCtxPopCurrent(&context);
+bool driver_push(CUcontext context) {
+    return cuda.cuCtxPushCurrent(context) == CUDA_SUCCESS;
+}
+
+void driver_pop(void) {
+    cuda.cuCtxPopCurrent(&(CUcontext){NULL});
 }
 
 void driver_wait(void) {
     cuda.cuCtxSynchronize();
+}
+
+void driver_note_capture(bool begins) {
+    /* One may have begun before the tool did. */
+    unsigned seen = LOAD(captures);
+    while ((begins || seen) &&
+           !__atomic_compare_exchange_n(&captures, &seen, begins ? seen + 1 : seen - 1, false,
+                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+    }
+}
+
+bool driver_is_capturing(void) {
+    return __atomic_load_n(&captures, __ATOMIC_SEQ_CST) != 0;
 }

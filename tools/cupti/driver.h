@@ -10,9 +10,15 @@ void driver_remove_context(CUcontext context);
 /* Waits for the work of every context. */
 void driver_wait_for_all(void);
 
-/* Runs `action` with `context` current on this thread. */
-void driver_run_in(CUcontext context, void (*action)(void));
-/* Waits for the work of the current context. */
+/* Makes `context` current on this thread until the pop. Not in a callback of CUPTI's. */
+bool driver_push(CUcontext context);
+void driver_pop(void);
+/* Waits for the work of the current context. Of CUPTI's callbacks, only an API's may. */
 void driver_wait(void);
+
+/* A stream's capture into a graph begins, or ends. */
+void driver_note_capture(bool begins);
+/* A launch may then run nothing, and a wait would spoil the capture. */
+bool driver_is_capturing(void);
 
 #endif

@@ -8,8 +8,12 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 #define SET(place, value) RECORD_SET(*recorder->mirror, place, value)
+
+/* A time that is this far ahead is of another clock. */
+#define DAY_NS (UINT64_C(86400) * 1000000000)
 
 /* Not the record lock, which costs system calls. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -20,6 +24,7 @@ static struct {
     uint64_t origin;    /* the time at the spool's start_tick; 0 until it is needed */
     struct map tallies; /* node -> struct spool_gpu_tally */
     struct source_stream events;
+    uint64_t records_lost; /* dropped or unattributed, in any epoch */
 } store;
 
 /* The clock that the cycle counter's rate is measured by, so the tools' timelines agree. */
@@ -105,9 +110,13 @@ static void add_event(const struct spool_name *name, struct spool_gpu_event even
     store.events.cursor += sizeof event;
 }
 
-void gpu_store_add_launch(uint32_t correlation, uint32_t node, uint64_t start) {
+void gpu_store_add_launch(uint32_t correlation, uint32_t node, uint64_t start, bool is_kernel) {
     STORE(store.has_entries, true);
-    launches_add(correlation, (struct launch){node, epoch(), start});
+    launches_add(correlation, (struct launch){node, epoch(), start, is_kernel});
+}
+
+void gpu_store_fail_launch(uint32_t correlation) {
+    launches_find(correlation);
 }
 
 void gpu_store_add_call(const char *function, uint32_t correlation, uint32_t thread, uint64_t start,
@@ -119,22 +128,41 @@ void gpu_store_add_call(const char *function, uint32_t correlation, uint32_t thr
     recorder->note_alive();
 }
 
-void gpu_store_add_work(const struct gpu_work *work) {
+static void add_loss(const char *loss, uint64_t count) {
+    struct spool_gpu_tally *tally = tally_for(0, recorder->name(loss, KIND_COUNTER));
+    if (tally)
+        SET(tally->count, tally->count + count);
+    if (strcmp(loss, GPU_DROPPED_RECORDS) == 0 || strcmp(loss, GPU_UNATTRIBUTED) == 0)
+        store.records_lost += count;
+}
+
+/* CUPTI maps the GPU's clock to its own by a line, which can put work before its launch. Its own
+ * can be set, or replaced by another library. Work with an impossible time goes to its launch. */
+static uint64_t start_of(const struct gpu_work *work, const struct launch *launch,
+                         struct gpu_clock clock) {
+    uint64_t start = work->start + clock.offset;
+    bool is_late_enough = launch ? start > launch->start : since_start(start) > 0;
+    if (is_late_enough && start < clock.now + DAY_NS)
+        return start;
+    return launch ? launch->start + 1 : clock.now;
+}
+
+void gpu_store_add_work(const struct gpu_work *work, struct gpu_clock clock) {
     const struct launch *launch = launches_find(work->correlation);
     const struct spool_name *name = recorder->name(work->name, work->kind);
-    bool is_timed = work->start && work->end >= work->start;
+    uint64_t length = work->end - work->start;
+    bool is_timed = work->start && length <= since_start(clock.now) + DAY_NS;
     if (is_timed) {
-        /* CUPTI maps the GPU's clock to ours by a line, which can put work before its launch. */
-        uint64_t delay = launch ? ticks_between(work->start, launch->start + 1) : 0;
+        uint64_t start = start_of(work, launch, clock);
         add_event(name, (struct spool_gpu_event){.correlation = launch ? work->correlation : 0,
                                                  .device = work->device,
                                                  .queue = work->stream,
-                                                 .begin_ns = work->start + delay,
-                                                 .end_ns = work->end + delay,
+                                                 .begin_ns = start,
+                                                 .end_ns = start + length,
                                                  .bytes = work->bytes});
     }
     if (!launch)
-        gpu_store_add_loss(GPU_UNATTRIBUTED, 1);
+        add_loss(GPU_UNATTRIBUTED, 1);
     else if (launch->epoch != epoch())
         return;
     struct spool_gpu_tally *tally = tally_for(launch ? launch->node : 0, name);
@@ -142,7 +170,7 @@ void gpu_store_add_work(const struct gpu_work *work) {
         return;
     SET(tally->bytes, tally->bytes + work->bytes);
     if (is_timed) {
-        add_value(tally, (double)(work->end - work->start));
+        add_value(tally, (double)length);
     } else {
         SET(tally->count, tally->count + 1);
         SET(tally->untimed, tally->untimed + 1);
@@ -156,7 +184,17 @@ void gpu_store_add_metric(uint32_t parent, const char *metric, double value) {
 }
 
 void gpu_store_add_loss(const char *loss, uint64_t count) {
-    struct spool_gpu_tally *tally = count ? tally_for(0, recorder->name(loss, KIND_COUNTER)) : NULL;
-    if (tally)
-        SET(tally->count, tally->count + count);
+    if (count && gpu_store_lock()) {
+        add_loss(loss, count);
+        gpu_store_unlock();
+    }
+}
+
+void gpu_store_count_missing(void) {
+    if (!gpu_store_lock())
+        return;
+    uint64_t missing = launches_count_missing();
+    if (missing > store.records_lost)
+        add_loss(GPU_DROPPED_RECORDS, missing - store.records_lost);
+    gpu_store_unlock();
 }

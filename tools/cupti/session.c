@@ -24,6 +24,7 @@ enum {
 static enum {
     UNTRIED,
     LIVE,
+    ABANDONED, /* by CUPTI */
     OVER,
     FORKED
 } state;
@@ -38,7 +39,8 @@ static void after_fork_in_child(void) {
 }
 
 static void start(void) {
-    if (!cuda_load_tracing(OUTCOME) || !callbacks_start(OUTCOME))
+    /* The driver first: without one, CUPTI 13.2 crashes at any call. */
+    if (!cuda_load_driver(OUTCOME) || !cuda_load_tracing(OUTCOME) || !callbacks_start(OUTCOME))
         return;
     if (!activity_start(OUTCOME)) {
         callbacks_stop();
@@ -102,7 +104,6 @@ void session_note_launch(void) {
 }
 
 static void *wait_for_gpu(void *unused) {
-    counters_finish();
     driver_wait_for_all();
     return unused;
 }
@@ -130,29 +131,41 @@ static bool ends_in_time(void *(*step)(void *)) {
     return false;
 }
 
+static void take_last_work(void) {
+    bool is_idle = ends_in_time(wait_for_gpu);
+    if (!is_idle)
+        message("the GPU was still busy 10 s after the recording's end; its unfinished work has no "
+                "time. Synchronise before the program ends");
+    /* On this thread, since the range profiler belongs to those that launch. */
+    counters_finish(is_idle);
+    if (!ends_in_time(leave_cupti))
+        message("CUPTI did not hand over its last records within 10 s, so they are missing. Do not "
+                "call exit from a signal handler");
+}
+
 void session_end(void) {
     if (LOAD(state) == FORKED)
         return;
     struct guard guard;
     guard_enter(&guard);
     pthread_mutex_lock(&end_lock);
+    __auto_type was = __atomic_exchange_n(&state, OVER, __ATOMIC_ACQ_REL);
     /* With no launch there was no exit handler, and CUPTI may already be gone. */
-    if (__atomic_exchange_n(&state, OVER, __ATOMIC_ACQ_REL) == LIVE && LOAD(has_launched) &&
-        !gpu_store_is_held()) {
-        if (!ends_in_time(wait_for_gpu))
-            message(
-                "the GPU was still busy 10 s after the recording's end; its unfinished work has "
-                "no time. Synchronise before the program ends");
-        if (!ends_in_time(leave_cupti))
-            message("CUPTI did not hand over its last records within 10 s, so they are missing. "
-                    "Do not call exit from a signal handler");
+    if (was != OVER && LOAD(has_launched) && !gpu_store_is_held()) {
+        if (was == LIVE)
+            take_last_work();
+        else
+            counters_finish(false);
+        gpu_store_count_missing();
     }
     pthread_mutex_unlock(&end_lock);
     guard_leave(&guard);
 }
 
 void session_abandon(const char *reason) {
-    STORE(state, OVER);
+    __typeof__(state) live = LIVE;
+    __atomic_compare_exchange_n(&state, &live, ABANDONED, false, __ATOMIC_ACQ_REL,
+                                __ATOMIC_RELAXED);
     message("later " OUTCOME ": CUPTI stopped with \"%.200s\". Check the GPU with nvidia-smi",
             reason ? reason : "a fatal error");
 }

@@ -150,6 +150,7 @@ static bool add_work(struct builder *builder, const struct gpu_node *work,
                  (!is_copy || (row_add_count(&charge, "copies", own.calls) &&
                                row_add_metric(&charge, "copy_s", own.total))) &&
                  row_add_count(&charge, "bytes", tally->bytes) &&
+                 row_add_count(&charge, "untimed", tally->untimed) &&
                  add_figures(row_for(builder, PROFILE_GPU_KERNELS, work, NO_ROW), &own) &&
                  charge_work(builder, work, &charge);
     row_free(&own);

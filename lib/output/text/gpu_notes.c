@@ -82,19 +82,23 @@ static void print_metrics(const struct profile *profile, struct view view, FILE 
     free(lines);
 }
 
-static const struct metric_column copy_columns[] = {{"copies", "copies", NULL},
-                                                    {"copying", "copy_s", display_seconds},
-                                                    {"bytes", "bytes", display_bytes}};
+static const struct metric_column charge_columns[] = {{"untimed", "untimed", NULL},
+                                                      {"copies", "copies", NULL},
+                                                      {"copying", "copy_s", display_seconds},
+                                                      {"bytes", "bytes", display_bytes}};
+
+static const struct metric_column kernel_columns[] = {{"untimed", "untimed", NULL},
+                                                      {"bytes", "bytes", display_bytes}};
 
 static struct listing gpu_listing(const struct page *page, const char *title,
                                   const char *merged_title) {
     struct listing listing =
         page_is_merged(page)
             ? LISTING(page, merged_title, COLUMN_SHARE, COLUMN_RANK_MEAN, COLUMN_RANK_MIN,
-                      COLUMN_RANK_MAX, COLUMN_MAX_RANK, COLUMN_KERNELS)
+                      COLUMN_RANK_MAX, COLUMN_MAX_RANK, COLUMN_KERNELS, COLUMN_METRIC)
             : LISTING(page, title, COLUMN_KERNELS, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_METRIC,
-                      COLUMN_METRIC, COLUMN_METRIC);
-    listing.metrics = copy_columns;
+                      COLUMN_METRIC, COLUMN_METRIC, COLUMN_METRIC);
+    listing.metrics = charge_columns;
     return listing;
 }
 
@@ -109,8 +113,8 @@ void gpu_print_tables(const struct page *page) {
         page_is_merged(page)
             ? LISTING(page, "GPU kernels and copies, per rank", RANK_COLUMNS)
             : LISTING(page, "GPU kernels and copies", COLUMN_CALLS, COLUMN_TOTAL, COLUMN_SHARE,
-                      COLUMN_MEAN, COLUMN_MIN, COLUMN_MAX, COLUMN_METRIC);
-    kernels.metrics = &copy_columns[2];
+                      COLUMN_MEAN, COLUMN_MIN, COLUMN_MAX, COLUMN_METRIC, COLUMN_METRIC);
+    kernels.metrics = kernel_columns;
     page_print_top(page, &kernels, PROFILE_GPU_KERNELS, 0, rows_by_total, SECTION_ROWS);
     print_metrics(page->profile, page->view, page->out);
 }
@@ -133,8 +137,9 @@ static void print_totals(const struct profile *profile, FILE *out) {
                          profile->rank_count > 1 ? " and ranks" : "");
     if (untimed)
         display_sentence(out,
-                         "GPU records without a time: %" PRIu64 ". They are counted, and add "
-                         "no time.",
+                         "GPU records without a time: %" PRIu64
+                         ". They are counted as untimed, and the "
+                         "totals lack them.",
                          untimed);
 }
 
