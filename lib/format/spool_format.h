@@ -61,6 +61,9 @@ struct spool_header {
     /* Version 1 ends here. */
     uint32_t contents; /* bit 1 << content for each */
     uint32_t flush_ms; /* between writes, if it is not mapped */
+    /* These are 0 until the end, and where they are not known. */
+    uint64_t cpu_wait_ns; /* that the first thread spent in the queue for a CPU */
+    uint64_t cpu_speed;   /* dependent multiplications a second, if that thread was mostly busy */
 };
 
 enum spool_chunk_kind {

@@ -17,6 +17,8 @@
       "folder for spools and results")                                                             \
     X(RUN, "LAPSE_RUN", TEXT, NULL, NULL, FOR_RECORDERS,                                           \
       "identifies the run that this process belongs to; `lapse run` sets it")                      \
+    X(LABELS, "LAPSE_LABELS", TEXT, NULL, NULL, FOR_RECORDERS,                                     \
+      "KEY=VALUE pairs for the metadata, separated by ';'; `lapse run --label` adds to it")        \
     X(SPOOL, "LAPSE_SPOOL", CHOICE, "auto", "auto|map|write", FOR_RECORDERS,                       \
       "map the spool, or write it every few seconds; auto maps on local file systems")             \
     X(CLOCK, "LAPSE_CLOCK", CHOICE, "auto", "auto|monotonic", FOR_RECORDERS,                       \

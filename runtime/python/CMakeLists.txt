@@ -9,7 +9,7 @@ set_target_properties(lapse_python PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/../..)
 install(TARGETS lapse_python LIBRARY DESTINATION lib/python/lapse)
 
-foreach(file __init__.py _native.pyi _scope.py _workers.py py.typed)
+foreach(file __init__.py _load.py _native.pyi _scope.py _workers.py py.typed)
   configure_file(lapse/${file} ${package}/${file} COPYONLY)
   install(FILES lapse/${file} DESTINATION lib/python/lapse)
 endforeach()

@@ -195,7 +195,7 @@ TEST_F(Page, SaysWhatIsUnfinishedOrMissing) {
     EXPECT_THAT(seen[0].get<Words>(), ElementsAre(StartsWith("Unfinished: rank 2 died early"),
                                                   "Missing: nothing was read for rank 1."));
     EXPECT_THAT(seen[1].get<Words>(), Contains("≥ 200 ms"));
-    EXPECT_EQ(seen[2], Json({"hung", "region", "400 ms", "2", "main"}));
+    EXPECT_EQ(seen[2], Json({"hung  ·  400 ms", "1", "2", "main"}));
 }
 
 TEST_F(Page, AnEmptyRunSaysSoInLightAndDark) {

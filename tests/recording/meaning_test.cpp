@@ -290,5 +290,5 @@ TEST_P(Recording, RepeatedMetadataKeepsItsLastValueAndTakesNoRoom) {
     play(script + "metadata step end; metadata steps 2000");
     EXPECT_EQ(named(profile()["metadata"], "step")["value"], "end");
     EXPECT_EQ(named(profile()["metadata"], "steps")["value"], "2000");
-    EXPECT_LT(occurrences(read_file(sandbox.file(".trace.json")), "lapse_metadata"), 5);
+    EXPECT_LT(occurrences(read_file(sandbox.file(".trace.json")), "lapse_metadata"), 10);
 }

@@ -37,7 +37,7 @@ TEST(Metrics, UnknownOnesAddUpAndReachTheJsonAndTheCsv) {
     lines = lines_of(output_of(box, {"report", "-f", "csv", "--threads"}));
     EXPECT_THAT(lines[0], EndsWith(",value,joules,stalled_s"));
     EXPECT_THAT(lines[1], EndsWith(",1.5,"));
-    EXPECT_THAT(lines.back(), EndsWith(",1.5,0.25"));
+    EXPECT_THAT(lines, testing::Contains(testing::EndsWith(",1.5,0.25")));
 }
 
 TEST(Metrics, NumbersAreReadAndWrittenExactly) {

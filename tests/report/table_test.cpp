@@ -129,7 +129,7 @@ TEST(Names, StayTextInEveryFormat) {
     for (size_t at = 0; at < names.size(); at++)
         EXPECT_EQ(sections[at]["name"], names[at] == "\xff" ? "\\xff" : names[at]);
     std::string csv = output_of(box, {"report", "--format", "csv"});
-    EXPECT_THAT(lines_of(csv), SizeIs(names.size() + 1));
+    EXPECT_EQ(occurrences(csv, "\nsections,"), names.size());
     EXPECT_THAT(csv, AllOf(HasSubstr(",\"a\"\"b,c\\\","), HasSubstr(",\"'=1+1\","),
                            HasSubstr(",\"' @x\",")));
     for (const std::string &text : {csv, output_of(box, {"report"}), output_of(box, {"status"})}) {

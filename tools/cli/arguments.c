@@ -1,5 +1,7 @@
 /* Turns the words of a command line into numbers and runs. */
 #include "analysis/run/last_run.h"
+#include "analysis/run/run_profile.h"
+#include "analysis/run/set_id.h"
 #include "cli/command.h"
 #include "support/message.h"
 #include "support/options.h"
@@ -62,4 +64,21 @@ bool command_find_run(struct run *run, const char *path, const char *id, const c
         return true;
     run_free(run);
     return false;
+}
+
+bool command_read_rest_of_set(struct run_set *set, struct profile *last, const struct run *run,
+                              const char *id) {
+    size_t base_length = set_place_of(last->processes.items->identity.run).base_length;
+    return run_set_read(set, last, run, id && strlen(id) > base_length + 1);
+}
+
+bool command_read_set(struct run_set *set, const char *path, const char *id) {
+    struct run run;
+    if (!command_find_run(&run, path, id, NULL, RUN_NEWEST))
+        return false;
+    struct profile last;
+    bool read = run_read_profile(&last, &run, (struct run_reading){0}) &&
+                command_read_rest_of_set(set, &last, &run, id);
+    run_free(&run);
+    return read;
 }

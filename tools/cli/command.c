@@ -31,13 +31,20 @@ static int complain(const struct command *command, const char *problem, const ch
     return EXIT_ERROR;
 }
 
-/* A LIST that is given twice grows. False without memory. */
+static const char *separator_of(const struct flag *flag) {
+    const char *argument = flag->argument ? flag->argument : "";
+    if (strcmp(argument, "LIST") == 0)
+        return ",";
+    return strcmp(argument, "KEY=VALUE") == 0 || strcmp(argument, "PATTERN") == 0 ? "\n" : NULL;
+}
+
+/* A flag that may be repeated grows. False without memory. */
 static bool set_flag(const struct command *command, int at, const char *value) {
     static char *lists[MOST_FLAGS];
     const struct flag *flag = &command->flags[at];
-    if (*flag->value && flag->argument && strcmp(flag->argument, "LIST") == 0) {
+    if (*flag->value && separator_of(flag)) {
         char *joined = NULL;
-        if (asprintf(&joined, "%s,%s", *flag->value, value) < 0)
+        if (asprintf(&joined, "%s%s%s", *flag->value, separator_of(flag), value) < 0)
             return false;
         free(lists[at]);
         value = lists[at] = joined;

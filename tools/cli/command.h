@@ -2,7 +2,7 @@
 #ifndef LAPSE_CLI_COMMAND_H
 #define LAPSE_CLI_COMMAND_H
 
-#include "analysis/run/run_files.h"
+#include "analysis/compare/run_set.h"
 #include "cli/command_table.h"
 
 enum {
@@ -11,9 +11,11 @@ enum {
 };
 
 struct flag {
-    const char *name;     /* without its dashes */
-    char letter;          /* or 0 */
-    const char *argument; /* its name in the help; NULL for a switch. A "LIST" may be repeated */
+    const char *name; /* without its dashes */
+    char letter;      /* or 0 */
+    /* Its name in the help; NULL for a switch. A "LIST" that is repeated is joined with commas, and
+     * a "KEY=VALUE" or a "PATTERN" with newlines. */
+    const char *argument;
     const char *help;
     const char **value; /* set to the argument, or to "" by a switch */
 };
@@ -49,6 +51,12 @@ bool flag_whole_number(const char *flag, const char *text, int32_t least, int32_
 /* Any of the three may be NULL: the output folder, the preferred run, and all ranks. */
 bool command_find_run(struct run *run, const char *path, const char *id, const char *rank,
                       enum run_preference preference);
+/* The newest set, or the one with this id. The id of one of its runs gives that run alone. Free the
+ * set either way. */
+bool command_read_set(struct run_set *set, const char *path, const char *id);
+/* The same, where `last` has been read from `run` already. It is taken over. */
+bool command_read_rest_of_set(struct run_set *set, struct profile *last, const struct run *run,
+                              const char *id);
 /* LAPSE_OUTPUT_DIR, or its default. */
 const char *command_default_path(void);
 

@@ -8,6 +8,7 @@
     X(report)                                                                                      \
     X(status)                                                                                      \
     X(diff)                                                                                        \
+    X(compare)                                                                                     \
     X(export)                                                                                      \
     X(tools)                                                                                       \
     X(metrics)                                                                                     \

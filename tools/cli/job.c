@@ -134,11 +134,14 @@ struct job job_run(char **command, char **own_words) {
     /* Those that stop or continue a process must act on this one, for the shell to see. */
     static const int kept[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t passed;
-    sigset_t before;
+    /* An earlier job has left signals blocked. */
+    static sigset_t before;
+    static bool is_first = true;
     sigfillset(&passed);
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         sigdelset(&passed, kept[i]);
-    sigprocmask(SIG_BLOCK, &passed, &before);
+    sigprocmask(SIG_BLOCK, &passed, is_first ? &before : NULL);
+    is_first = false;
     struct signal_probe probe = {-1, -1};
     pid_t child = start(command, &before, &probe, own_words);
     struct job job = {.has_started = child > 0};

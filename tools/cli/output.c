@@ -117,3 +117,25 @@ bool output_write(const char *path, bool (*write)(FILE *out, void *context), voi
         return write_device(path, write, context);
     return realpath(path, target) && write_file(target, write, context);
 }
+
+static bool is_html(const char *start, size_t size) {
+    (void)size;
+    start += strspn(start, " \t\r\n\xef\xbb\xbf");
+    return *start == '<' && (strcasestr(start, "<!doctype html") || strcasestr(start, "<html"));
+}
+
+bool output_may_be_page(const char *path, const char *format) {
+    /* A user who takes --html for a switch gives a recording here. Do not overwrite it. */
+    const char *ending = strrchr(path, '.');
+    bool is_recording = ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0);
+    if (is_recording || !output_may_replace(path, is_html)) {
+        message("--html takes the page to write, such as report.html, not \"%s\"%s", path,
+                is_recording ? "" : ", which exists and is not HTML");
+        return false;
+    }
+    if (format) {
+        message("--html and --format cannot be combined");
+        return false;
+    }
+    return true;
+}

@@ -1,9 +1,10 @@
-#include "analysis/run/run_profile.h"
+#include "analysis/run/run_by_rank.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "output/html/html.h"
-#include "output/json/profile_write.h"
+#include "output/json/comparison_json.h"
 #include "output/text/profile_csv.h"
+#include "output/text/profile_diff.h"
 #include "output/text/profile_table.h"
 #include "support/display.h"
 #include "support/message.h"
@@ -57,44 +58,44 @@ static void print_run(const char *id, const char *description, const char *state
     printf("  %s, %s\n", description, state);
 }
 
-static bool write_json(const struct profile *profile) {
-    if (flags.threads && profile->rank_count > 1) {
-        message("the JSON of several ranks has no threads. Add --rank N, or use --format csv");
+static bool read_runs(struct run_set *set, struct run *run, uint64_t format) {
+    struct profile last;
+    bool has_several_ranks = run->processes.items->process.identity.rank !=
+                             run->processes.items[run->processes.count - 1].process.identity.rank;
+    bool is_by_rank = format != FORMAT_TABLE && !flags.threads &&
+                      (has_several_ranks || (flags.all && format == FORMAT_JSON));
+    if (!(is_by_rank ? run_read_by_rank(&last, run, flags.all)
+                     : run_read_profile(&last, run, (struct run_reading){0})))
+        return false;
+    if (flags.rank || format == FORMAT_CSV)
+        return run_set_read(set, &last, run, true);
+    return command_read_rest_of_set(set, &last, run, flags.run);
+}
+
+static bool write_json(const struct run_set *set) {
+    if (flags.threads && set->runs.items->rank_count > 1) {
+        message("--threads needs --rank N for JSON. Without either, \"by_rank\" has every rank's "
+                "threads");
         return false;
     }
-    bool written = profile_write_json(profile, stdout);
+    bool written = run_set_write_json(set, stdout);
     if (!written)
         message("cannot write the output: %m");
     return written;
 }
 
-static bool is_html(const char *start, size_t size) {
-    (void)size;
-    start += strspn(start, " \t\r\n\xef\xbb\xbf");
-    return *start == '<' && (strcasestr(start, "<!doctype html") || strcasestr(start, "<html"));
-}
-
 static bool write_html(const char *path) {
-    /* A user who takes --html for a switch gives a recording here. Do not overwrite it. */
-    const char *ending = strrchr(flags.html, '.');
-    bool is_recording = ending && (strcmp(ending, ".json") == 0 || strcmp(ending, ".spool") == 0);
-    if (is_recording || !output_may_replace(flags.html, is_html)) {
-        message("--html takes the page to write, such as report.html, not \"%s\"%s", flags.html,
-                is_recording ? "" : ", which exists and is not HTML");
+    if (!output_may_be_page(flags.html, flags.format))
         return false;
-    }
-    if (flags.format) {
-        message("--html and --format cannot be combined");
-        return false;
-    }
     struct run run;
     if (!command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return false;
-    struct html_page page = {0};
-    bool written = output_spares(flags.html, &run) && html_read(&page, &run);
+    struct profile profile = {0};
+    struct html_page page = {&profile, NULL};
+    bool written = output_spares(flags.html, &run) && run_read_by_rank(&profile, &run, flags.all);
     if (written && !(written = output_write(flags.html, html_write, &page)))
         message("cannot write %s: %m", flags.html);
-    html_free(&page);
+    profile_free(&profile);
     run_free(&run);
     return written;
 }
@@ -116,21 +117,23 @@ static int run_report(int count, char **operands) {
         !command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return EXIT_ERROR;
     output.view.width = (size_t)width;
-    struct profile profile;
-    bool done = run_read_profile(&profile, &run, (struct run_reading){0});
+    struct run_set set = {0};
+    bool done = read_runs(&set, &run, output.format);
+    const struct profile *profile = output.whole = set.runs.items;
     bool is_by_rank = flags.threads && output.format != FORMAT_JSON;
-    output.whole = &profile;
     if (done && output.format == FORMAT_JSON)
-        done = write_json(&profile);
-    else if (done && is_by_rank && profile.processes.count > 1)
+        done = write_json(&set);
+    else if (done && is_by_rank && profile->processes.count > 1)
         done = print_ranks(&run, &output);
     else if (done)
-        print(&output, &profile);
+        print(&output, profile);
+    if (done && output.format == FORMAT_TABLE)
+        run_set_print(&set, stdout);
     if (output.failed)
         message("not enough memory to write the CSV. Read the run where there is more");
-    if (done && profile.missing_ranks && (is_by_rank || output.format == FORMAT_CSV))
-        message("nothing was read for these ranks: %s", profile.missing_ranks);
-    profile_free(&profile);
+    if (done && profile->missing_ranks && (is_by_rank || output.format == FORMAT_CSV))
+        message("nothing was read for these ranks: %s", profile->missing_ranks);
+    run_set_free(&set);
     run_free(&run);
     return done && !output.failed ? 0 : EXIT_ERROR;
 }

@@ -4,6 +4,7 @@
 #include "cli/job.h"
 #include "cli/preload.h"
 #include "cli/rank_barrier.h"
+#include "cli/repeat.h"
 #include "cli/run_environment.h"
 #include "cli/run_results.h"
 #include "cli/tool_files.h"
@@ -16,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct { const char *tools, *output_dir, *wait; } flags;
+static struct { const char *tools, *output_dir, *wait, *repeat, *labels; } flags;
 
 struct plan {
     char libraries[4 * PATH_MAX]; /* each with a ';' before it */
@@ -193,7 +194,10 @@ static int run_run(int count, char **operands) {
     identity_find(&plan.self, NULL);
     signal(SIGCHLD, SIG_DFL);
     double patience_s = 30;
-    if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) || !choose_tools(&plan) ||
+    int32_t repeats = 1;
+    if (!flag_number("wait", flags.wait, 0, 1e6, &patience_s) ||
+        !repeat_count(flags.repeat, &plan.self, &repeats) ||
+        !environment_add_labels(flags.labels) || !choose_tools(&plan) ||
         (plan.records && !choose_directory(&plan, operands)))
         return EXIT_ERROR;
     char **command =
@@ -202,6 +206,13 @@ static int run_run(int count, char **operands) {
         free(command);
         message("not enough memory to start %s", operands[0]);
         return EXIT_ERROR;
+    }
+    if (repeats > 1) {
+        struct job job = repeat_job(command, repeats, plan.records,
+                                    (struct run_results){plan.self.run, plan.directory,
+                                                         plan.records_cpu, 0, operands, NULL});
+        free(command);
+        return job_end_likewise(&job);
     }
     struct last_run announced = {0};
     if (plan.records && plan.self.rank == 0)
@@ -237,6 +248,10 @@ const struct command run_command = {
              &flags.tools},
             {"output-dir", 'o', "DIR", "the default is lapse-out, or LAPSE_OUTPUT_DIR",
              &flags.output_dir},
+            {"repeat", 0, "N", "run N times, as a set that `lapse diff` judges whole",
+             &flags.repeat},
+            {"label", 0, "KEY=VALUE", "add this to the run's metadata; it may be repeated",
+             &flags.labels},
             {"wait", 0, "SECONDS",
              "inside a launcher, how long to wait for a rank; the default is 30", &flags.wait},
         },

@@ -1,14 +1,17 @@
 #include "cli/run_results.h"
 
 #include "analysis/run/run_peek.h"
+#include "analysis/run/set_id.h"
 #include "cli/command.h"
 #include "format/file_names.h"
+#include "support/display.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
 #include "support/tool_list.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -98,14 +101,26 @@ static void explain_silence(const struct run_results *results) {
             "this folder. Put `lapse run` last, as in `mpirun lapse run -- PROGRAM`");
 }
 
-static void print_report(char *directory, char *id) {
-    char *words[] = {"report", "--run", id, directory, NULL};
+static void print_report(char *directory, const char *id, bool is_only_launch) {
+    /* The start of the id, with no run's number, picks the whole set. */
+    struct set_place place = set_place_of(id);
+    struct label picked;
+    snprintf(picked.text, sizeof picked.text, "%.*s",
+             is_only_launch && place.size ? (int)place.base_length + 1 : INT_MAX, id);
+    char *words[] = {"report", "--run", picked.text, directory, NULL};
     optind = 0;
     if (dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
         command_main(&report_command, COUNT_OF(words) - 1, words);
     /* A report that nobody reads must not change the exit status. */
     fflush(stdout);
     clearerr(stdout);
+}
+
+bool run_results_exist(const struct run_results *results) {
+    launch_list launches = find_launches(results);
+    bool exist = launches.count;
+    VECTOR_FREE(launches);
+    return exist;
 }
 
 void run_results_print(const struct run_results *results) {
@@ -118,7 +133,7 @@ void run_results_print(const struct run_results *results) {
             message("run %zu of %zu, %s: lapse report --run '%s' '%s'", at + 1, launches.count,
                     launch->first.identity.program, id, results->directory);
         if (is_shown && launch->has_profile)
-            print_report(results->directory, id);
+            print_report(results->directory, id, launches.count == 1);
         if (is_shown && launch->has_trace)
             message("for a timeline to open at https://ui.perfetto.dev: lapse export -o "
                     "trace.pftrace %s%s%s'%s'",

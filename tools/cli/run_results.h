@@ -13,6 +13,7 @@ struct run_results {
     const struct last_run *announced;
 };
 
+bool run_results_exist(const struct run_results *results);
 /* A report for each launch, or why there is none. On standard error, as the program's output may be
  * somebody's input. */
 void run_results_print(const struct run_results *results);

@@ -27,15 +27,19 @@ const char *profile_name(struct profile *profile, const struct spool *spool, uin
                                                                                           : NULL;
 }
 
-/* Laps of different steps share a name, so a flat row takes the step's as well. */
+char *profile_lap_name(const struct profile *profile, const struct row *node) {
+    if (node->kind != KIND_LAP || node->parent == NO_ROW)
+        return NULL;
+    char *joined = NULL;
+    const struct row *parent = &profile->tables[PROFILE_NODES].list.items[node->parent];
+    return asprintf(&joined, "%s/%s", parent->name, node->name) < 0 ? NULL : joined;
+}
+
 static const char *flat_name(struct profile *profile, const struct row *node) {
     if (node->kind != KIND_LAP || node->parent == NO_ROW)
         return node->name;
-    char *joined = NULL;
-    const struct row *parent = &profile->tables[PROFILE_NODES].list.items[node->parent];
-    if (asprintf(&joined, "%s/%s", parent->name, node->name) < 0)
-        return NULL;
-    const char *name = profile_text(profile, joined);
+    char *joined = profile_lap_name(profile, node);
+    const char *name = joined ? profile_text(profile, joined) : NULL;
     free(joined);
     return name;
 }
@@ -129,6 +133,8 @@ void profile_free(struct profile *profile) {
         VECTOR_FREE(thread->open);
     VECTOR_FREE(profile->threads);
     VECTOR_FREE(profile->processes);
+    VECTOR_FREE(profile->by_rank.parts);
+    VECTOR_FREE(profile->by_rank.cells);
     texts_free(&profile->texts);
     *profile = (struct profile){0};
 }

@@ -3,6 +3,7 @@
 #ifndef LAPSE_ANALYSIS_PROFILE_PROFILE_H
 #define LAPSE_ANALYSIS_PROFILE_PROFILE_H
 
+#include "analysis/profile/rank_rows.h"
 #include "analysis/profile/rows.h"
 #include "analysis/profile/texts.h"
 #include "analysis/spool/process_json.h"
@@ -62,7 +63,8 @@ struct profile {
      * sections overlap, so with them this has two bounds. */
     double uninstrumented_min_s, uninstrumented_max_s;
     double overhead_s;
-    double overhead_share; /* of wall time, on a mean process's thread with the most calls */
+    double overhead_share;    /* of wall time, on a mean process's thread with the most calls */
+    struct rank_rows by_rank; /* empty unless run_read_by_rank or a saved report gave it */
     struct texts texts;
 };
 
@@ -86,6 +88,9 @@ const char *profile_name(struct profile *profile, const struct spool *spool, uin
                          struct map *known);
 /* That copy of a valid text, or NULL if the profile has none. */
 const char *profile_find_text(const struct profile *profile, const char *text);
+/* Laps of different steps share a name, so in the flat table a lap takes its step's as well. The
+ * caller frees it. NULL for another node, or without memory. */
+char *profile_lap_name(const struct profile *profile, const struct row *node);
 /* Makes the flat table of one rank from its nodes, and finds "overlap_s". False without memory. */
 bool profile_flatten(struct profile *profile);
 

@@ -1,6 +1,7 @@
 /* Reads a profile's JSON, whatever its layout and the order of its keys. */
 #include "analysis/profile/json_walk.h"
 #include "analysis/profile/profile_schema.h"
+#include "analysis/profile/rank_rows_json.h"
 #include "analysis/spool/name_text.h"
 #include "support/display.h"
 #include "support/message.h"
@@ -262,6 +263,8 @@ static const char *read_member(struct reader *reader, const char *key, const cJS
             return is_element ? read_row(reader, value) : table_schemas[reader->table].key;
         reader->table = (reader->table + 1) % PROFILE_TABLES;
     }
+    if (strcmp(key, RANK_ROWS_KEY) == 0)
+        return rank_rows_read_part(profile, value) ? NULL : RANK_ROWS_KEY;
     if (strcmp(key, "threads") == 0)
         return read_thread(profile, value);
     if (strcmp(key, "process") == 0 || strcmp(key, "processes") == 0) {

@@ -79,7 +79,8 @@ bool profile_find_totals(struct profile *profile, const struct spool *spool,
     }
     free(threads);
 
-    const struct process *process = profile->processes.items;
+    struct process *process = profile->processes.items;
+    process->threads = (int32_t)profile->threads.count;
     double pair_s = spool->header.pair_ticks * spool_seconds(spool, 1);
     profile->complete = process_is_whole(process);
     profile->wall_s = profile->summed_wall_s = process->wall_s;

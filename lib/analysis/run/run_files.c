@@ -1,6 +1,7 @@
 #include "analysis/run/run_files.h"
 
 #include "analysis/run/file_pool.h"
+#include "analysis/run/set_id.h"
 #include "format/file_names.h"
 #include "support/display.h"
 #include "support/files.h"
@@ -245,7 +246,10 @@ static const char *state_of(const struct found_run *run) {
 static const struct found_run *choose(const struct survey *survey, const char *path, const char *id,
                                       enum run_preference preference) {
     const struct found_run *chosen = survey->runs.items;
-    if (!id && survey->runs.count > 1) {
+    bool is_one_set = true;
+    VECTOR_EACH (run, survey->runs)
+        is_one_set &= ids_share_a_set(id_of(run), id_of(chosen));
+    if (!id && survey->runs.count > 1 && !is_one_set) {
         VECTOR_EACH (run, survey->runs) {
             if (preference == RUN_NEWEST || strcmp(state_of(run), "running") == 0) {
                 chosen = run;
@@ -262,7 +266,8 @@ static const struct found_run *choose(const struct survey *survey, const char *p
     VECTOR_EACH (run, survey->runs) {
         if (strcmp(id_of(run), id) == 0)
             return run;
-        if (strncmp(id_of(run), id, strlen(id)) == 0) {
+        if (strncmp(id_of(run), id, strlen(id)) == 0 &&
+            !(matches && ids_share_a_set(id_of(run), id_of(chosen)))) {
             chosen = run;
             matches++;
         }
@@ -306,14 +311,30 @@ static bool group_into_processes(struct run *run, const struct found_run *found)
     return true;
 }
 
+static struct run run_without_files(const struct survey *survey, const char *path) {
+    return (struct run){.path = path,
+                        .is_folder = survey->is_folder,
+                        .is_whole = survey->is_folder,
+                        .unreadable = survey->unreadable};
+}
+
+bool run_visit_all(const char *path, bool (*see)(void *context, struct run *run), void *context) {
+    struct survey survey;
+    bool sound = take_survey(&survey, path);
+    VECTOR_EACH (found, survey.runs) {
+        struct run run = run_without_files(&survey, path);
+        sound = sound && group_into_processes(&run, found) && see(context, &run);
+        run_free(&run);
+    }
+    free_survey(&survey);
+    return sound;
+}
+
 bool run_find(struct run *run, const char *path, const char *id, enum run_preference preference) {
     struct survey survey;
     const struct found_run *chosen =
         take_survey(&survey, path) ? choose(&survey, path, id, preference) : NULL;
-    *run = (struct run){.path = path,
-                        .is_folder = survey.is_folder,
-                        .is_whole = survey.is_folder,
-                        .unreadable = survey.unreadable};
+    *run = run_without_files(&survey, path);
     bool found = chosen && group_into_processes(run, chosen);
     free_survey(&survey);
     if (!found)

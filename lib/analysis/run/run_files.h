@@ -30,6 +30,8 @@ enum run_preference {
  * starts with `id`; or, if that is NULL, the preferred one, saying so. These say what is wrong and
  * return false. */
 bool run_find(struct run *run, const char *path, const char *id, enum run_preference preference);
+/* Shows `see` each run, newest first, until it returns false. */
+bool run_visit_all(const char *path, bool (*see)(void *context, struct run *run), void *context);
 bool run_keep_rank(struct run *run, int32_t rank);
 /* Describes each run, newest first. */
 bool run_list(const char *path,

@@ -33,6 +33,9 @@ static const struct json_field fields[] = {
     FIELD("unmatched_ends", COUNT, WRITTEN, unmatched_ends),
     FIELD("folded", COUNT, WRITTEN, folded),
     FIELD("peak_resident_bytes", COUNT, WRITTEN, peak_resident_bytes),
+    FIELD("threads", INT32, UNLESS_ZERO, threads),
+    FIELD("cpu_wait_s", AMOUNT, UNLESS_ZERO, cpu_wait_s),
+    FIELD("cpu_speed", COUNT, UNLESS_ZERO, cpu_speed),
     {0},
 };
 
@@ -63,6 +66,7 @@ void process_from_header(struct process *process, const struct spool_header *hea
         .unmatched_ends = header->unmatched_ends,
         .folded = header->folded,
         .peak_resident_bytes = header->peak_resident_bytes,
+        .cpu_speed = header->cpu_speed,
     };
     struct identity *to = &process->identity;
     display_copy(to->run, sizeof to->run, from->run);
@@ -78,6 +82,9 @@ void process_from_spool(struct process *process, const struct spool *spool, uint
     process->wall_s = last_tick > from ? spool_seconds(spool, last_tick - from) : 0;
     double recorded_s =
         last_tick > header->start_tick ? spool_seconds(spool, last_tick - header->start_tick) : 0;
+    /* After a reset, the wall time is only a part of the life in which it waited. */
+    process->cpu_wait_s =
+        (double)header->cpu_wait_ns * 1e-9 * fmin(process->wall_s / recorded_s, 1);
     if (__builtin_add_overflow(header->start_unix_ns, (int64_t)fmin(recorded_s * 1e9, 1e18),
                                &process->end_unix_ns))
         process->end_unix_ns = 0;

@@ -20,6 +20,9 @@ struct process {
     bool damaged, stalled, fenced;
     uint8_t contents; /* of its spool, as in the header; not in the JSON */
     int32_t flush_s;
+    int32_t threads; /* that recorded something; 0 if unknown */
+    double cpu_wait_s;
+    uint64_t cpu_speed; /* as in the header */
     uint64_t dropped_events, unmatched_ends, folded;
     uint64_t peak_resident_bytes; /* 0 if unknown */
 };

@@ -69,7 +69,7 @@ static bool read_header(struct spool_header *header, FILE *file, const char *pat
         message("%s has a damaged header and cannot be read", path);
     } else {
         if (header->version == 1)
-            header->contents = header->flush_ms = 0;
+            memset((char *)header + least, 0, sizeof *header - least);
         header->contents |= 1U << header->content;
         header->content = (uint32_t)__builtin_ctz(header->contents & ~1U);
         header->flush_ms = header->flush_ms ? header->flush_ms : SPOOL_FLUSH_SECONDS * 1000;

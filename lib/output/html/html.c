@@ -1,11 +1,17 @@
 #include "output/html/html.h"
 
-#include "analysis/run/run_profile.h"
 #include "analysis/spool/json_fields.h"
+#include "output/json/comparison_json.h"
 #include "output/json/profile_write.h"
 #include "output/text/profile_notes.h"
+#include "output/text/profile_table.h"
 
+#include <math.h>
 #include <string.h>
+
+enum {
+    MOST_SCALING_ROWS = 1000
+};
 
 /* Made by page/embed.cmake. */
 extern const unsigned char page_before_data[], page_after_data[];
@@ -34,13 +40,33 @@ static cJSON *printed(void (*print)(const struct profile *, FILE *),
     return string;
 }
 
+/* JSON has only null for NaN and the infinities, so these counters come as text too, by index. */
+static cJSON *infinite_counters(const struct profile *profile) {
+    const struct rows *counters = &profile->tables[PROFILE_COUNTERS];
+    cJSON *list = cJSON_CreateArray();
+    bool sound = list;
+    VECTOR_EACH (row, counters->list) {
+        double last = row_metric(row, "last");
+        if (sound && !isfinite(row->total + row->min + row->max + last))
+            sound = json_append(
+                list,
+                cJSON_CreateString(display_format("%td %g %g %g %g", row - counters->list.items,
+                                                  row->total, row->min, row->max, last)
+                                       .text));
+    }
+    return json_if(sound, list);
+}
+
 static bool write_data(const struct html_page *page, FILE *out) {
-    const struct profile *profile = &page->profile;
+    const struct profile *profile = page->profile;
     cJSON *extras = cJSON_CreateObject();
     bool sound = json_put(extras, "title", cJSON_CreateString(profile_title(profile).text)) &&
                  json_put(extras, "heading", printed(profile_print_heading, profile)) &&
                  json_put(extras, "footing", printed(profile_print_footing, profile)) &&
-                 json_put(extras, "balance", balance_to_json(&page->balance, profile));
+                 json_put(extras, "text", printed(profile_print_table, profile)) &&
+                 json_put(extras, "infinite_counters", infinite_counters(profile)) &&
+                 (!page->scaling ||
+                  json_put(extras, "scaling", scaling_to_json(page->scaling, MOST_SCALING_ROWS)));
     /* The JSON of one rank leaves out the flat table, which the page shows all the same. */
     struct profile with_flat = *profile;
     with_flat.rank_count++;
@@ -55,16 +81,4 @@ bool html_write(FILE *out, void *page) {
         return false;
     bool written = write_data(page, escaped);
     return fclose(escaped) == 0 && written && fputs((const char *)page_after_data, out) >= 0;
-}
-
-bool html_read(struct html_page *page, struct run *run) {
-    *page = (struct html_page){0};
-    return run_read_profile(
-        &page->profile, run,
-        (struct run_reading){.see_rank = balance_see_rank, .context = &page->balance});
-}
-
-void html_free(struct html_page *page) {
-    profile_free(&page->profile);
-    balance_free(&page->balance);
 }

@@ -2,18 +2,14 @@
 #ifndef LAPSE_OUTPUT_HTML_HTML_H
 #define LAPSE_OUTPUT_HTML_HTML_H
 
-#include "analysis/run/run_files.h"
-#include "output/html/html_balance.h"
+#include "analysis/compare/scaling.h"
 
 struct html_page {
-    struct profile profile;
-    struct balance balance;
+    const struct profile *profile; /* with its by_rank, for the pictures of ranks and threads */
+    const struct scaling *scaling; /* or NULL */
 };
 
-/* Says what is wrong and returns false. Free the page either way. */
-bool html_read(struct html_page *page, struct run *run);
 /* False, with errno set, if memory ran out or the file refused a write. */
 bool html_write(FILE *out, void *page);
-void html_free(struct html_page *page);
 
 #endif

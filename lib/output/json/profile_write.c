@@ -1,6 +1,7 @@
 /* Writes a profile's JSON. cJSON builds and prints one row at a time, so memory stays flat. */
 #include "output/json/profile_write.h"
 #include "analysis/profile/profile_schema.h"
+#include "analysis/profile/rank_rows_json.h"
 #include "analysis/spool/name_text.h"
 
 #include <inttypes.h>
@@ -153,7 +154,7 @@ static bool write_processes(const struct profile *profile, FILE *out) {
     return fputs("]", out) >= 0;
 }
 
-bool profile_write_json(const struct profile *profile, FILE *out) {
+bool profile_write_open_json(const struct profile *profile, FILE *out) {
     if (!write_head(profile, out) || !write_processes(profile, out))
         return false;
     fputs(",\n\"threads\":[", out);
@@ -172,6 +173,9 @@ bool profile_write_json(const struct profile *profile, FILE *out) {
             if (!write_element(row_json(&table_schemas[table], row), row == rows->list.items, out))
                 return false;
     }
-    fputs("]}\n", out);
-    return !ferror(out);
+    return fputs("]", out) >= 0 && rank_rows_write(profile, out);
+}
+
+bool profile_write_json(const struct profile *profile, FILE *out) {
+    return profile_write_open_json(profile, out) && fputs("}\n", out) >= 0 && !ferror(out);
 }

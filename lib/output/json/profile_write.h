@@ -6,5 +6,7 @@
 
 /* False, with errno set, if memory ran out or the file refused a write. */
 bool profile_write_json(const struct profile *profile, FILE *out);
+/* The same without the closing brace, so that more keys can follow. */
+bool profile_write_open_json(const struct profile *profile, FILE *out);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "analysis/profile/profile_schema.h"
 #include "analysis/spool/name_text.h"
+#include "output/json/profile_leaves.h"
+#include "support/compiler.h"
 #include "support/display.h"
 
 #include <inttypes.h>
@@ -30,6 +32,16 @@ enum figure {
     PID,
     THREAD,
     FIGURES
+};
+
+/* NAN and NULL stand for an empty field. */
+struct line {
+    const char *prefix, *table, *name, *kind;
+    double index, parent;
+    double figures[FIGURES];
+    const char *text; /* the value, unless that is the number */
+    double number;
+    const struct row *row; /* for its metrics */
 };
 
 struct sheet {
@@ -68,42 +80,43 @@ static double metric_or_nan(const struct row *row, const char *name) {
     return metric ? metric->value : NAN;
 }
 
-/* NAN stands for an empty field. */
 static void clear(double *figures) {
     for (size_t at = 0; at < FIGURES; at++)
         figures[at] = NAN;
 }
 
+static bool has_field(enum profile_table table, size_t offset) {
+    for (const struct json_field *field = table_schemas[table].fields; field->key; field++)
+        if (field->offset == offset)
+            return true;
+    return false;
+}
+
+#define FIELD_OR_NAN(member)                                                                       \
+    (has_field(table, offsetof(struct row, member)) ? (double)row->member : NAN)
+
 static void find_figures(const struct profile *profile, enum profile_table table,
                          const struct row *row, double *figures) {
     clear(figures);
-    figures[BYTES] = metric_or_nan(row, "bytes");
     if (profile->rank_count == 1)
         figures[RANK] = profile->processes.items->identity.rank;
-    if (table == PROFILE_MEMORY)
-        figures[BYTES] = row->total;
-    else if (table != PROFILE_METADATA)
-        figures[CALLS] = (double)row->calls;
-    if (table <= PROFILE_ADDED_TIMES || table == PROFILE_COUNTERS || table == PROFILE_GPU_KERNELS ||
-        row->kind == KIND_METRIC) {
-        figures[TOTAL] = row->total;
-        figures[MEAN] = row_mean(row);
-        figures[MIN] = row->min;
-        figures[MAX] = row->max;
+    figures[CALLS] = FIELD_OR_NAN(calls);
+    figures[SELF] = table == PROFILE_GPU_SECTIONS ? NAN : FIELD_OR_NAN(self);
+    figures[UNFINISHED] = FIELD_OR_NAN(unfinished);
+    figures[BYTES] = metric_or_nan(row, "bytes");
+    if (table != PROFILE_GPU_METRICS || row->kind == KIND_METRIC) {
+        figures[table == PROFILE_MEMORY ? BYTES : TOTAL] = FIELD_OR_NAN(total);
+        figures[MIN] = FIELD_OR_NAN(min);
+        figures[MAX] = FIELD_OR_NAN(max);
+        figures[MEAN] = has_field(table, offsetof(struct row, min)) ? row_mean(row) : NAN;
     }
-    if (table <= PROFILE_FLAT)
-        figures[UNFINISHED] = (double)row->unfinished;
-    if (table == PROFILE_NODES || table == PROFILE_FLAT || table == PROFILE_GPU_NODES)
-        figures[SELF] = row->self;
     if (table == PROFILE_SECTIONS) {
         figures[MEDIAN] = row_quantile(row, 0.5);
         figures[P99] = row_quantile(row, 0.99);
         figures[UNMATCHED] = row_metric(row, "unmatched");
     }
-    bool is_gpu_charge = table == PROFILE_GPU_SECTIONS || table == PROFILE_GPU_NODES;
-    if (is_gpu_charge)
-        figures[TOTAL] = row->total;
-    if (row->kind == KIND_COPY || row->kind == KIND_GPU_COPY || is_gpu_charge)
+    if (row->kind == KIND_COPY || row->kind == KIND_GPU_COPY || table == PROFILE_GPU_SECTIONS ||
+        table == PROFILE_GPU_NODES)
         figures[BYTES] = row_metric(row, "bytes");
     if (table == PROFILE_COUNTERS)
         figures[LAST] = row_metric(row, "last");
@@ -116,45 +129,122 @@ static void find_figures(const struct profile *profile, enum profile_table table
     }
 }
 
-static void print_figure(double figure, FILE *out) {
+void csv_print_figure(double figure, FILE *out) {
     fputc(',', out);
     /* A spreadsheet would take "-inf" for a formula. */
     if (isfinite(figure))
         fprintf(out, figure == floor(figure) ? "%.17g" : "%.9g", figure);
 }
 
-static void print_line(const struct sheet *sheet, enum profile_table table, const struct row *row,
-                       const double *figures, const char *value) {
+static void print_line(const struct sheet *sheet, const struct line *line) {
     FILE *out = sheet->out;
-    bool is_thread = !isnan(figures[THREAD]);
-    fprintf(out, "%s%s,", is_thread ? "thread_" : "", table_schemas[table].key);
-    display_csv(out, row->name);
-    fprintf(out, ",%s,%td,", row->kind ? text_of_kind(row->kind) : "",
-            row - sheet->profile->tables[table].list.items);
-    if (row->parent != NO_ROW)
-        fprintf(out, "%" PRIu32, row->parent);
-    for (size_t at = 0; at < FIGURES; at++)
-        print_figure(figures[at], out);
+    display_csv(out, display_format("%s%s", line->prefix ? line->prefix : "", line->table).text);
     fputc(',', out);
-    display_csv(out, value ? value : "");
+    display_csv(out, line->name);
+    fprintf(out, ",%s", line->kind ? line->kind : "");
+    csv_print_figure(line->index, out);
+    csv_print_figure(line->parent, out);
+    for (size_t at = 0; at < FIGURES; at++)
+        csv_print_figure(line->figures[at], out);
+    if (line->text) {
+        fputc(',', out);
+        display_csv(out, line->text);
+    } else {
+        csv_print_figure(line->number, out);
+    }
     for (const struct metric *column = sheet->metrics.metrics; column; column = column->next)
-        print_figure(is_thread ? NAN : metric_or_nan(row, column->name), out);
+        csv_print_figure(line->row ? metric_or_nan(line->row, column->name) : NAN, out);
     fputc('\n', out);
+}
+
+static struct line line_of(const struct sheet *sheet, const char *table, const char *name) {
+    struct line line = {.table = table, .name = name, .index = NAN, .parent = NAN, .number = NAN};
+    clear(line.figures);
+    if (sheet->profile->rank_count == 1)
+        line.figures[RANK] = sheet->profile->processes.items->identity.rank;
+    return line;
+}
+
+static struct line line_of_row(const struct sheet *sheet, enum profile_table table,
+                               const struct row *row) {
+    struct line line = line_of(sheet, table_schemas[table].key, row->name);
+    line.kind = row->kind ? text_of_kind(row->kind) : NULL;
+    line.index = (double)(row - sheet->profile->tables[table].list.items);
+    line.parent = row->parent == NO_ROW ? NAN : (double)row->parent;
+    return line;
 }
 
 static void print_threads(const struct sheet *sheet, enum profile_table table,
                           const struct row *row) {
     VECTOR_EACH (part, row->threads) {
         const struct profile_thread *thread = &sheet->profile->threads.items[part->thread];
-        double figures[FIGURES];
-        clear(figures);
-        figures[CALLS] = (double)part->calls;
-        figures[TOTAL] = part->total;
-        figures[RANK] = thread->rank;
-        figures[PID] = thread->pid;
-        figures[THREAD] = thread->id;
-        print_line(sheet, table, row, figures, thread->name);
+        struct line line = line_of_row(sheet, table, row);
+        line.prefix = "thread_";
+        line.text = thread->name;
+        line.figures[CALLS] = (double)part->calls;
+        line.figures[TOTAL] = part->total;
+        line.figures[RANK] = thread->rank;
+        line.figures[PID] = thread->pid;
+        line.figures[THREAD] = thread->id;
+        print_line(sheet, &line);
     }
+}
+
+static void print_laps(const struct sheet *sheet, const struct row *node) {
+    const struct row *nodes = sheet->profile->tables[PROFILE_NODES].list.items;
+    const struct lap_list *lists[] = {&node->laps->first, &node->laps->last, &node->laps->slowest};
+    static const char *const kinds[] = {"first", "last", "slowest"};
+    struct line line =
+        line_of(sheet, "laps", node->parent == NO_ROW ? node->name : nodes[node->parent].name);
+    line.parent = (double)(node - nodes);
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        line.kind = kinds[list];
+        for (size_t at = 0; at < lists[list]->count; at++) {
+            line.index = (double)lists[list]->items[at].iteration;
+            line.figures[TOTAL] = lists[list]->items[at].seconds;
+            line.figures[RANK] = lists[list]->items[at].rank;
+            print_line(sheet, &line);
+        }
+    }
+}
+
+static void print_by_rank(const struct sheet *sheet) {
+    const struct profile *profile = sheet->profile;
+    VECTOR_EACH (part, profile->by_rank.parts) {
+        struct line line = line_of(sheet, "rank_run", "wall_s");
+        line.number = part->wall_s;
+        line.figures[RANK] = part->rank;
+        if (!part->thread)
+            print_line(sheet, &line);
+    }
+    VECTOR_EACH (cell, profile->by_rank.cells) {
+        const struct rank_part *part = &profile->by_rank.parts.items[cell->part];
+        if (cell->row >= profile->tables[cell->table].list.count)
+            continue;
+        struct line line =
+            line_of_row(sheet, cell->table, &profile->tables[cell->table].list.items[cell->row]);
+        line.prefix = part->thread ? "thread_" : "rank_";
+        line.text = part->name;
+        line.figures[RANK] = part->rank;
+        line.figures[CALLS] = cell->table == PROFILE_MEMORY ? NAN : (double)cell->calls;
+        line.figures[cell->table == PROFILE_MEMORY ? BYTES : TOTAL] = cell->total;
+        if (part->thread) {
+            line.figures[PID] = part->pid;
+            line.figures[THREAD] = part->thread;
+        } else if (cell->table == PROFILE_NODES || cell->table == PROFILE_FLAT) {
+            line.figures[SELF] = cell->self;
+        }
+        print_line(sheet, &line);
+    }
+}
+
+static void print_leaf(void *context, const struct json_leaf *leaf) {
+    const struct sheet *sheet = context;
+    struct line line = line_of(sheet, leaf->table, leaf->path);
+    line.index = leaf->index;
+    line.text = leaf->text;
+    line.number = leaf->number;
+    print_line(sheet, &line);
 }
 
 bool profile_print_csv(const struct profile *profile, const struct profile *whole, bool by_thread,
@@ -163,13 +253,20 @@ bool profile_print_csv(const struct profile *profile, const struct profile *whol
     bool sound = find_metrics(&sheet.metrics, whole);
     for (enum profile_table table = 0; sound && table < PROFILE_TABLES; table++) {
         VECTOR_EACH (row, profile->tables[table].list) {
-            double figures[FIGURES];
-            find_figures(profile, table, row, figures);
-            print_line(&sheet, table, row, figures, row->value);
-            if (by_thread)
+            struct line line = line_of_row(&sheet, table, row);
+            find_figures(profile, table, row, line.figures);
+            line.row = row;
+            line.text = row->value;
+            print_line(&sheet, &line);
+            if (by_thread || profile->threads.count > 1)
                 print_threads(&sheet, table, row);
         }
     }
+    VECTOR_EACH (node, profile->tables[PROFILE_NODES].list)
+        if (node->laps)
+            print_laps(&sheet, node);
+    print_by_rank(&sheet);
+    sound = sound && profile_each_leaf(profile, print_leaf, &sheet);
     row_free(&sheet.metrics);
     return sound;
 }

@@ -10,5 +10,7 @@ bool profile_print_csv_heading(const struct profile *whole, FILE *out);
  * of its threads. */
 bool profile_print_csv(const struct profile *profile, const struct profile *whole, bool by_thread,
                        FILE *out);
+/* A comma, and the number unless it is not finite. */
+void csv_print_figure(double figure, FILE *out);
 
 #endif

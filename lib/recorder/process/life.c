@@ -2,6 +2,7 @@
 
 #include "recorder/process/background.h"
 #include "recorder/process/last_touch.h"
+#include "recorder/process/run_facts.h"
 #include "recorder/process/threads.h"
 #include "recorder/process/tools.h"
 #include "recorder/store/chunks.h"
@@ -113,6 +114,7 @@ static bool start_spool(void) {
     record_unlock();
     if (!started)
         return false;
+    run_facts_note_start();
     background_start(maps ? NULL : directory);
     say_what_waits();
     SPOOL_SET(spool_head->slow_ticks, ticks_between(first_pair.tick, clock_now()));
@@ -277,6 +279,7 @@ static bool finish_spool(void) {
         mappings_guard();
         SPOOL_SET(spool_head->end_tick, clock_now());
         heartbeat();
+        run_facts_note_end();
     }
     STORE_RELEASE(spool_phase, SPOOL_ENDED);
     if (finishes) {

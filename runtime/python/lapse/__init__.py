@@ -6,6 +6,7 @@ Nothing is recorded unless LAPSE_PROFILING=1 is set or KOKKOS_TOOLS_LIBS names a
 from typing import NamedTuple, TypeVar, cast
 
 from . import _native
+from ._load import Run, load
 from ._native import (
     category,
     counter,
@@ -32,12 +33,14 @@ from ._workers import finalize_in_workers
 # Without `range`, which would hide the built-in after `from lapse import *`.
 __all__ = [
     "Figures",
+    "Run",
     "Section",
     "category",
     "counter",
     "finalize",
     "lap",
     "lap_push",
+    "load",
     "mark",
     "metadata",
     "pause",

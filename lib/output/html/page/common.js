@@ -2,16 +2,6 @@
 const byId = id => document.getElementById(id);
 const [extras, profile] = JSON.parse(byId("data").textContent);
 const processes = profile.processes ?? [profile.process];
-const rankCount = extras.balance.ranks.length;
-const isMerged = rankCount > 1;
-
-// The page shows time that passed. A row's sum over its threads is kept as summed_s.
-for (const row of [profile.nodes, profile.flat, profile.sections].flat().filter(row => row?.overlap_s)) {
-    row.summed_s = row.total_s;
-    row.total_s = Math.max(row.total_s - row.overlap_s, 0);
-    if (row.self_s)
-        row.self_s *= row.total_s / row.summed_s;
-}
 
 function element(tag, properties = {}, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -27,7 +17,7 @@ const visible = text => text.replace(/[\p{Cc}\p{Cf}]| $/gu,
 // others, so that what tells it apart comes early.
 const brief = (() => {
     const LONG = 24, LEAST_SHARED = 14;
-    const rows = [profile.nodes, profile.flat, profile.sections, profile.added_times].flat();
+    const rows = [profile.nodes, profile.flat, profile.sections, profile.added_times, profile.functions ?? []].flat();
     const names = [...new Set(rows.map(row => row.name))].filter(name => name.length > LONG).sort();
     const places = new Map(names.map((name, at) => [name, at])), made = new Map();
     const shared = names.map((name, at) => {
@@ -56,6 +46,16 @@ const brief = (() => {
 })();
 const contains = (text, query) => text.toLowerCase().includes(query.toLowerCase());
 const sum = numbers => numbers.reduce((total, number) => total + number, 0);
+const greatest = numbers => numbers.reduce((most, number) => Math.max(most, number), 0);
+
+function groupBy(items, keyOf) {
+    const groups = new Map();
+    for (const item of items) {
+        const key = keyOf(item);
+        (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
+    }
+    return groups;
+}
 
 function scaled(amount, step, units) {
     let unit = 0;
@@ -66,11 +66,34 @@ function scaled(amount, step, units) {
 }
 
 const seconds = amount => amount ? scaled(amount * 1e9, 1000, ["ns", "µs", "ms", "s"]) : "0";
+const atLeast = (amount, row) => (row.unfinished ? "≥ " : "") + seconds(amount);
 const bytes = amount => scaled(amount, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 const count = amount => amount.toLocaleString("en-US");
 const counted = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 const percent = fraction => (100 * fraction).toFixed(1) + "%";
-const shareOfWall = total => profile.summed_wall_s ? total / profile.summed_wall_s : 0;
+const joined = parts => parts.filter(Boolean).join("  ·  ");
+
+// As C's "%g", which the terminal uses.
+function general(amount) {
+    if (!Number.isFinite(amount))
+        return Number.isNaN(amount) ? "nan" : amount > 0 ? "inf" : "-inf";
+    const [digits, exponent] = amount.toExponential(5).split("e");
+    return exponent >= -4 && exponent < 6 ? String(Number(amount.toPrecision(6))) :
+        `${Number(digits)}e${exponent[0]}${exponent.slice(1).padStart(2, "0")}`;
+}
+
+// Such as "0-4,6", of numbers in rising order.
+function ranges(numbers) {
+    const parts = [];
+    for (const number of new Set(numbers)) {
+        if (parts.at(-1)?.[1] === number - 1)
+            parts.at(-1)[1] = number;
+        else
+            parts.push([number, number]);
+    }
+    return parts.slice(0, 12).map(([first, last]) => first === last ? first : `${first}-${last}`).join(",") +
+        (parts.length > 12 ? ",…" : "");
+}
 
 // For each row, and last for the roots, the indexes of its children.
 function childLists(rows) {

@@ -2,7 +2,7 @@
 # Puts each file that page.html names as {{FILE}} in its place, and writes the text before and after
 # {{data}} as two C arrays.
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
-string(REGEX MATCHALL "{{[a-z]+\\.[a-z]+}}" markers "${page}")
+string(REGEX MATCHALL "{{[a-z_]+\\.[a-z]+}}" markers "${page}")
 foreach(marker IN LISTS markers)
   string(REGEX REPLACE "[{}]" "" name ${marker})
   file(READ ${CMAKE_CURRENT_LIST_DIR}/${name} content)

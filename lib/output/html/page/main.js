@@ -5,15 +5,20 @@ document.title = `${extras.title} · Lapse`;
 byId("title").textContent = title;
 byId("notes").append(...notes.map(note => element("p", {className: "note"}, note)));
 byId("footing").append(...sentences(extras.footing).map(note => element("p", {}, note)));
+byId("text").textContent = extras.text;
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const pageClasses = document.documentElement.classList;
 pageClasses.toggle("dark", systemIsDark.matches);
 
-byId("flame").hidden = !profile.nodes.length;
-byId("balance").hidden = !isMerged;
-showTables(describeTables());
-const pictures = [profile.nodes.length && showFlameGraph(), isMerged && showBalance()].filter(Boolean);
+showPicker();
+// A section, whether the run has anything for it, and what fills it and returns a way to redraw it.
+const pictures = [
+    ["scaling", extras.scaling, showScaling],
+    ["flame", profile.nodes.length || profile.functions?.length, showFlameGraph],
+    ["balance", rankParts.length > 1, showBalance],
+    ["tables", true, showTables],
+].flatMap(([id, hasData, show]) => (byId(id).hidden = !hasData) ? [] : [show()]);
 const redraw = () => pictures.forEach(draw => draw());
 
 function setDark(isDark) {
