@@ -30,6 +30,11 @@ add_bench_program(bench_timed timed.c)
 add_bench_program(bench_c calls.c lapse::lapse Threads::Threads)
 add_bench_program(bench_disabled calls.c lapse::headers Threads::Threads)
 target_compile_definitions(bench_disabled PRIVATE LAPSE_DISABLE)
+add_bench_program(bench_cold cold.c lapse::lapse ${CMAKE_DL_LIBS})
+lapse_add_test_module(bench_counter_tool counter_tool.c)
+target_include_directories(bench_counter_tool PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+add_dependencies(lapse_bench bench_counter_tool)
+add_bench_program(bench_footprint footprint.c lapse::lapse Threads::Threads)
 add_bench_program(bench_cpp calls.cpp lapse::lapse)
 if(TARGET lapse_fortran)
   add_bench_program(bench_fortran calls.f90 lapse::fortran)
@@ -44,5 +49,5 @@ endif()
 
 # Judges no speed: only that the cases run, and that the tools record every call.
 add_test(NAME Bench.CasesRunAndAreRecorded
-         COMMAND ${CMAKE_CURRENT_BINARY_DIR}/lapse_bench --smoke design targets events)
+         COMMAND ${CMAKE_CURRENT_BINARY_DIR}/lapse_bench --smoke state design targets events)
 set_tests_properties(Bench.CasesRunAndAreRecorded PROPERTIES LABELS bench TIMEOUT 600)

@@ -1,7 +1,7 @@
 """Measures Lapse and prints each figure beside its target. A missed target is not an error.
 
 A WORD is a group, `all`, or a part of the names of cases. Parts narrow the groups that are
-given, or else all groups. With no word: design, footprint, targets and peers.
+given, or else all groups. With no word: design, footprint, targets, peers and state.
 
 Method
   F is the cost of two back-to-back reads of the cycle counter. Each case is a fresh process. It
@@ -20,7 +20,10 @@ Method
              LAPSE_DISABLE and run just before; the median of 41.
   shared     a second thread makes the same calls all the while, on the same section.
   threads    all are alive at once, and each makes 100 pairs.
-  cold       one pair after writing to 64 MiB, with one clock_gettime; the median of 101.
+  cold       six names in turn under one parent. Each push and each pop is timed by itself, after
+             writing to every line of 128 MiB. C is the same for a plugin that only reads the
+             counter, in the same process. The median of 120 pairs, in the median of 3 runs.
+  writes     one rank with 200 busy names, told that it is one of so many; times their number.
   clock      a section around a loop that reads clock_gettime for so long. The difference includes
              about one clock_gettime.
 
@@ -41,9 +44,11 @@ from call_cases import Calls
 from case import Case
 from command_cases import Commands
 from measure import FailedError, Machine, UnavailableError
+from state_cases import State
 
 Groups = dict[str, Callable[[], Iterator[Case]]]
 DEFAULT = ("design", "footprint", "targets", "peers")
+BY_DEFAULT = (*DEFAULT, "state")
 OTHERS = ("events", "names", "conditions", "interfaces", "scale", "accuracy")
 
 
@@ -54,6 +59,7 @@ def named(text: str) -> tuple[str, str]:
 
 def parse_arguments() -> argparse.Namespace:
     groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
+    groups += [State.state, State.large_job]
     parser = argparse.ArgumentParser(
         prog="lapse_bench",
         description=__doc__,
@@ -76,7 +82,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def select(groups: Groups, words: list[str]) -> dict[str, list[Case]]:
     parts = [word.lower() for word in words if word not in (*groups, "all")]
-    chosen = [word for word in words if word in groups] or (list(groups) if words else DEFAULT)
+    chosen = [word for word in words if word in groups] or (list(groups) if words else BY_DEFAULT)
     cases = {
         group: [case for case in groups[group]() if all(p in case.name.lower() for p in parts)]
         for group in chosen
@@ -107,6 +113,8 @@ def main() -> int:
         calls = Calls(machine, plugins, hosts, dict(arguments.peer))
         groups: Groups = {name: getattr(calls, name) for name in DEFAULT + OTHERS}
         groups["commands"] = Commands(machine).commands
+        state = State(machine, plugins)
+        groups |= {"state": state.state, "large_job": state.large_job}
         verdicts: list[str] = []
         for group, cases in select(groups, arguments.words).items():
             print(f"\n{group}: {groups[group].__doc__}")

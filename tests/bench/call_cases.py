@@ -115,7 +115,9 @@ class Calls:
         for tool in RECORDERS:
             yield self.case(tool, "buffer", per_pair(1.6), names=64, bytes=64)
         yield self.case("timer", "create", per_pair(2.5))
-        yield self.case("timer;trace", "section", per_pair(2.2))
+        yield self.case("timer", "sections", per_pair(4), names=10_000, random=1)
+        for workload in PAIRS:
+            yield self.case("timer;trace", workload, per_pair(1.25))
         for language, tools, workload in product(("C++", "Fortran"), ("", "timer"), PAIRS):
             yield self.case(tools, workload, above(self.case(tools, workload), 0.15), language)
         built_ins = self.case("", "built-ins", language="Python")
@@ -168,19 +170,15 @@ class Calls:
             yield self.case(tool, "sections", names=count, random=random)
 
     def conditions(self) -> Iterator[Case]:
-        """depth, a second thread, two tools, spool modes, the slower clock, cold caches"""
+        """depth, a second thread, spool modes and the slower clock"""
         for tool, depth in product(RECORDERS, (1, 10, 30, 100)):
             yield self.case(tool, "region", depth=depth)
         for tool, workload in product(RECORDERS, (*PAIRS, "create")):
             yield self.case(tool, f"{workload} shared")
-        for workload in PAIRS:
-            yield self.case("timer;trace", workload)
         for tool, workload in product(RECORDERS, PAIRS):
             yield self.case(tool, workload, LAPSE_SPOOL="map")
             yield self.case(tool, workload, LAPSE_SPOOL="write")
             yield self.case(tool, workload, LAPSE_CLOCK="monotonic")
-        for tools, workload in product(("", *RECORDERS), PAIRS):
-            yield self.case(tools, f"{workload} cold")
 
     def interfaces(self) -> Iterator[Case]:
         """each language, and multi_tool under Kokkos"""

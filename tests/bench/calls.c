@@ -144,27 +144,6 @@ static void inside_itself(void) {
     puts("other_calls=1");
 }
 
-static void with_cold_caches(void) {
-    enum {
-        TRIES = 101,
-        WORKING_SET = 64 << 20
-    };
-    volatile char *memory = allocate(WORKING_SET, 1);
-    double costs[TRIES], floors[TRIES];
-    for (int i = 0; i < TRIES; i++) {
-        floors[i] = bench_floor_ns();
-        for (size_t at = 0; at < WORKING_SET; at += CACHE_LINE)
-            memory[at]++;
-        bench_now_ns(); /* so that the clock itself is warm */
-        double began = bench_now_ns();
-        run(1);
-        costs[i] = bench_now_ns() - began;
-    }
-    free((void *)memory);
-    printf("ns=%g floor=%g calls=%d\n", bench_quantile(costs, TRIES, 0.5),
-           bench_quantile(floors, TRIES, 0.5), TRIES);
-}
-
 static void first_pair(void) {
     run(1);
     printf("ready_ns=%.0f calls=1\n", bench_now_ns());
@@ -222,10 +201,10 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*drive)(void);
-    } ways[] = {
-        {"sampled", sampled},         {"shared", beside_a_thread},  {"threads", on_many_threads},
-        {"recursive", inside_itself}, {"cold", with_cold_caches},   {"first", first_pair},
-        {"memory", watching_memory},  {"clock", against_the_clock}, {"killed", then_killed}};
+    } ways[] = {{"sampled", sampled},         {"shared", beside_a_thread},
+                {"threads", on_many_threads}, {"recursive", inside_itself},
+                {"first", first_pair},        {"memory", watching_memory},
+                {"clock", against_the_clock}, {"killed", then_killed}};
     void (*drive)(void) = NULL;
     for (size_t i = 0; argc > 1 && i < COUNT_OF(workloads); i++)
         run = strcmp(argv[1], workloads[i].name) == 0 ? workloads[i].run : run;

@@ -75,7 +75,7 @@ def linear_from(tenth: Case) -> Judge:
 
 def added_to_start(case: Case) -> Line:
     ready, whole = case.figures["ready_ms"], case.figures["whole_ms"]
-    return Line(f"{ready:9.2f} ms ({whole:.2f} ms with the exit)", "1 ms", ready <= 1)
+    return Line(f"{ready:9.2f} ms ({whole:.2f} ms with the exit)", "0.8 ms", ready <= 0.8)
 
 
 def flat_memory(case: Case) -> Line:
