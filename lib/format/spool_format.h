@@ -110,6 +110,7 @@ enum spool_record_type {
     RECORD_NODE_FIGURES,    /* spool_node_figures */
     RECORD_SECTION_FIGURES, /* spool_section_figures */
     RECORD_OPEN_SPAN,       /* spool_open_span */
+    RECORD_BINS,            /* spool_bins */
     RECORD_TYPE_END,
     /* Each source numbers its own types from here, in a header of its own. */
     RECORDS_OF_MPI = 0x100,
@@ -205,6 +206,10 @@ struct spool_figures {
     uint32_t thread, subject;
 };
 
+enum {
+    UNBINNED_INTERVALS = 7
+};
+
 /* These two are followed by bytes that mean nothing to a reader. */
 struct spool_node_figures {
     struct spool_figures common;
@@ -215,7 +220,10 @@ struct spool_node_figures {
 
 struct spool_section_figures {
     struct spool_figures common;
-    uint64_t last, nested, unfinished, unmatched, cross_thread;
+    uint64_t nested, unfinished, unmatched, cross_thread;
+    uint16_t unbinned[UNBINNED_INTERVALS]; /* the buckets of intervals that no histogram has yet */
+    uint8_t unbinned_count;
+    uint8_t flags; /* the writer's own */
 };
 
 /* An open call that no tally counts yet: a range, or a span that has outlasted its parent. */
@@ -250,13 +258,28 @@ static inline uint64_t bucket_floor(unsigned bucket) {
            << (bucket / BUCKETS_PER_OCTAVE - 1);
 }
 
-/* Some bins of a section tally's intervals. It comes after the tally and shares its epoch. */
+/* Some bins of a section tally's intervals. It comes after the tally and shares its epoch.
+ * Version 1 stores this, and later ones the next. */
 struct spool_histogram {
     struct spool_record record;
     uint32_t thread;
     uint32_t name;
     uint64_t first_bucket;
     uint64_t counts[BUCKETS_PER_PAGE];
+};
+
+enum {
+    BINS_PER_RECORD = 40
+};
+
+/* A tally's records may overlap, and then add up. */
+struct spool_bins {
+    struct spool_record record;
+    uint32_t thread;
+    uint32_t name;
+    uint64_t first_bucket;
+    uint64_t next; /* the writer's own */
+    uint32_t counts[BINS_PER_RECORD];
 };
 
 enum {

@@ -114,6 +114,15 @@ static bool add_nodes(struct builder *builder) {
     return true;
 }
 
+static bool add_bucket(const struct builder *builder, struct row *row, unsigned bucket,
+                       uint64_t count) {
+    double least = (double)bucket_floor(bucket);
+    double most = (double)(bucket_floor(bucket + 1) - 1);
+    /* The harmonic mean is off by the same fraction from both ends. */
+    double ticks = most > 0 ? 2 * least * most / (least + most) : 0;
+    return row_add_bin(row, ticks * builder->spool->header.ns_per_tick, count);
+}
+
 /* Counts an interval that the tally's min, max and bins lack. */
 static bool add_interval(struct row *row, struct row *figures, double seconds) {
     figures->min = fmin(figures->min, seconds);
@@ -149,6 +158,10 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
             return false;
         if (tally->last && !add_interval(row, &figures, spool_seconds(spool, tally->last - 1)))
             return false;
+        unsigned buckets[UNBINNED_INTERVALS];
+        for (size_t left = spool_unbinned(tally, buckets); left--;)
+            if (!add_bucket(builder, row, buckets[left], 1))
+                return false;
     }
     if (tally->open) {
         /* Open ranges each count, at their mean age. A section's starts are one interval. */
@@ -200,21 +213,21 @@ static bool add_section_tally(struct builder *builder, const struct spool_tally 
     return row && add_tally(builder, row, tally);
 }
 
-static bool add_histogram(struct builder *builder, const struct spool_histogram *page) {
+static bool add_histogram(struct builder *builder, const struct spool_record *record) {
+    /* The two begin alike. */
+    const struct spool_histogram *page = AS(spool_histogram, record);
+    const struct spool_bins *bins = record->type == RECORD_BINS ? AS(spool_bins, record) : NULL;
     const char *name = text_of(builder, page->name);
     struct row *row = (struct row *)rows_find(&builder->profile->tables[PROFILE_SECTIONS], name,
                                               KIND_SECTION, NO_ROW);
-    if (!row || page->first_bucket > BUCKET_TOTAL - BUCKETS_PER_PAGE ||
+    if (!row || page->first_bucket >= BUCKET_TOTAL ||
         map_get(&builder->stale_sections, map_pair(page->thread, page->name)))
         return name;
-    for (unsigned i = 0; i < BUCKETS_PER_PAGE; i++) {
-        if (!page->counts[i])
-            continue;
-        double least = (double)bucket_floor((unsigned)page->first_bucket + i);
-        double most = (double)(bucket_floor((unsigned)page->first_bucket + i + 1) - 1);
-        /* The harmonic mean is off by the same fraction from both ends. */
-        double ticks = most > 0 ? 2 * least * most / (least + most) : 0;
-        if (!row_add_bin(row, ticks * builder->spool->header.ns_per_tick, page->counts[i]))
+    unsigned bucket = (unsigned)page->first_bucket;
+    for (unsigned i = 0;
+         i < (bins ? BINS_PER_RECORD : BUCKETS_PER_PAGE) && bucket + i < BUCKET_TOTAL; i++) {
+        uint64_t count = bins ? bins->counts[i] : page->counts[i];
+        if (count && !add_bucket(builder, row, bucket + i, count))
             return false;
     }
     return true;
@@ -339,7 +352,8 @@ static bool add_record(struct builder *builder, const struct spool_record *recor
 static bool add_section_record(struct builder *builder, const struct spool_record *record) {
     if (record->type == RECORD_SECTION_TALLY)
         return add_section_tally(builder, AS(spool_tally, record));
-    return record->type != RECORD_HISTOGRAM || add_histogram(builder, AS(spool_histogram, record));
+    return (record->type != RECORD_HISTOGRAM && record->type != RECORD_BINS) ||
+           add_histogram(builder, record);
 }
 
 static bool each_record(struct builder *builder,

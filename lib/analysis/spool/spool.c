@@ -10,6 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A section's tally, with its unbinned buckets in what is padding in version 1. */
+struct full_tally {
+    struct spool_tally tally;
+    uint64_t unbinned; /* 1 + each bucket, in BUCKET_BITS each */
+};
+
+enum {
+    BUCKET_BITS = 9
+};
+
 /* The least size of each type, and where its text starts if it has one. */
 static const struct {
     size_t size, text;
@@ -33,8 +43,9 @@ static const struct {
     [RECORD_EFFORT] = {sizeof(struct spool_effort), 0},
     [RECORD_GPU_TALLY] = {sizeof(struct spool_gpu_tally), 0},
     /* These become a spool_tally where they lie. */
-    [RECORD_NODE_FIGURES] = {sizeof(struct spool_tally), 0},
-    [RECORD_SECTION_FIGURES] = {sizeof(struct spool_tally), 0},
+    [RECORD_NODE_FIGURES] = {sizeof(struct full_tally), 0},
+    [RECORD_SECTION_FIGURES] = {sizeof(struct full_tally), 0},
+    [RECORD_BINS] = {sizeof(struct spool_bins), 0},
     [RECORD_OPEN_SPAN] = {sizeof(struct spool_open_span), 0},
 };
 
@@ -122,6 +133,7 @@ static struct spool_tally tally_of(const struct spool_figures *from, enum spool_
 
 static void make_tally(struct spool_record *record) {
     struct spool_tally tally;
+    uint64_t unbinned = 0;
     if (record->type == RECORD_NODE_FIGURES) {
         const struct spool_node_figures *node = (const void *)record;
         tally = tally_of(&node->common, RECORD_NODE_TALLY);
@@ -130,13 +142,25 @@ static void make_tally(struct spool_record *record) {
     } else {
         const struct spool_section_figures *section = (const void *)record;
         tally = tally_of(&section->common, RECORD_SECTION_TALLY);
-        tally.last = section->last;
         tally.nested = section->nested;
         tally.unfinished = section->unfinished;
         tally.unmatched = section->unmatched;
         tally.cross_thread = section->cross_thread;
+        for (size_t at = 0; at < section->unbinned_count && at < UNBINNED_INTERVALS; at++)
+            unbinned = unbinned << BUCKET_BITS | (section->unbinned[at] % BUCKET_TOTAL + 1U);
     }
-    memcpy(record, &tally, sizeof tally);
+    tally.record.size = sizeof(struct full_tally);
+    memcpy(record, &(struct full_tally){tally, unbinned}, sizeof(struct full_tally));
+}
+
+size_t spool_unbinned(const struct spool_tally *tally, unsigned buckets[UNBINNED_INTERVALS]) {
+    size_t count = 0;
+    for (uint64_t left = tally->record.size < sizeof(struct full_tally)
+                             ? 0
+                             : ((const struct full_tally *)tally)->unbinned;
+         left && count < UNBINNED_INTERVALS; left >>= BUCKET_BITS)
+        buckets[count++] = (unsigned)((left - 1) % (1 << BUCKET_BITS) % BUCKET_TOTAL);
+    return count;
 }
 
 /* An open span is a tally of one call. NULL without memory. */

@@ -47,6 +47,8 @@ void spool_say_damaged(const struct spool *spool);
 
 /* Never NULL: an id that the spool lacks gives a region named "(unknown)". */
 const struct spool_name *spool_name_of(const struct spool *spool, uint32_t id);
+/* The buckets of a section's intervals that are in no histogram. Returns their number. */
+size_t spool_unbinned(const struct spool_tally *tally, unsigned buckets[UNBINNED_INTERVALS]);
 /* The value in a RECORD_METADATA. */
 const char *spool_metadata_value(const struct spool_text *metadata);
 uint64_t spool_dropped_events(const struct spool_header *header);

@@ -120,7 +120,7 @@ static void close_loose(struct thread *thread, struct loose_span **link,
         uint64_t ticks = ticks_between(since_reset(span->began), ending->now);
         SPOOL_SET(span->record.began, 0);
         SPOOL_SET(node->figures.common.calls, node->figures.common.calls + 1);
-        node_add_interval(spool_mirror, node, ticks);
+        figures_add_interval(spool_mirror, &node->figures.common, ticks);
         SPOOL_SET(node->figures.unfinished, node->figures.unfinished + ending->is_unfinished);
         if (node->flags & TALLY_HAS_LAPS)
             node_add_lap(node, span->iteration, ticks);

@@ -1,6 +1,5 @@
-/* Sections and ranges. A name's time counts once on a thread, from the oldest of its open starts. A
- * range is a section that is started once, and keeps its own time however many of its name are
- * open. */
+/* Sections and ranges. A name's time counts once on a thread, from the oldest of its open starts.
+ */
 #ifndef LAPSE_RECORDER_CALLS_SECTIONS_H
 #define LAPSE_RECORDER_CALLS_SECTIONS_H
 

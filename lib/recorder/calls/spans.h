@@ -77,7 +77,7 @@ ALWAYS_INLINE void span_close_tally(struct thread *thread, struct node_tally *no
         UNLIKELY(node->flags) ? span_end_flagged(node, now) : ticks_between(figures->stamp, now);
     /* First, so that the interval is never both in the total and still open. */
     RECORD_SET(mirror, figures->stamp, now);
-    node_add_interval(mirror, node, ticks);
+    figures_add_interval(mirror, figures, ticks);
     RECORD_SET(mirror, figures->open, 0);
     thread->top = node->parent;
     span_expect(thread, &node->next);

@@ -2,41 +2,52 @@
 
 #include "recorder/store/lock.h"
 #include "recorder/store/records.h"
+#include "support/clock.h"
 
 #include <string.h>
 
-static unsigned number_of(const struct histogram_page *page) {
-    return (unsigned)page->bins.first_bucket / BUCKETS_PER_PAGE + 1;
+static struct spool_bins *next_of(const struct spool_bins *bins) {
+    return (struct spool_bins *)(uintptr_t)bins->next;
 }
 
-/* A page enters the spool when the first interval falls in it. */
-COLD static struct histogram_page *add_page(struct section_tally *tally, unsigned number) {
+/* A record lies around the first interval that needs it, so most sections need only one. */
+COLD static struct spool_bins *add_bins(struct section_tally *tally, uint64_t bucket) {
     const struct spool_figures *figures = &tally->figures.common;
-    struct histogram_page empty = {.bins = {.thread = figures->thread,
-                                            .name = figures->subject,
-                                            .first_bucket = (number - 1) * BUCKETS_PER_PAGE}};
+    struct spool_bins empty = {.thread = figures->thread,
+                               .name = figures->subject,
+                               .first_bucket = ticks_between(BINS_PER_RECORD / 2, bucket)};
     record_lock();
-    struct histogram_page *page = records_add(RECORD_HISTOGRAM, &empty, sizeof empty, true);
-    if (page && tally->page) {
-        page->next = tally->page->next;
-        tally->page->next = page;
-    } else if (page) {
-        tally->page = page->next = page;
-    }
+    struct spool_bins *bins = records_add(RECORD_BINS, &empty, sizeof empty, true);
+    struct spool_bins *last = tally->bins;
+    while (last && last->next)
+        last = next_of(last);
+    if (last)
+        last->next = (uintptr_t)bins;
+    else
+        tally->bins = bins;
     record_unlock();
-    return page;
+    return bins;
 }
 
-bool section_turn_to_page(struct section_tally *tally, unsigned number) {
-    struct histogram_page *page = tally->page;
-    while (page && number_of(page) != number)
-        page = page->next == tally->page ? NULL : page->next;
-    if (!page && !(page = add_page(tally, number)))
-        return false;
-    STORE(tally->page_number, 0);
-    STORE_RELEASE(tally->page, page);
-    STORE_RELEASE(tally->page_number, (uint16_t)number);
-    return true;
+static bool has_room(const struct spool_bins *bins, uint64_t bucket) {
+    uint64_t at = bucket - bins->first_bucket;
+    return at < BINS_PER_RECORD && bins->counts[at] < UINT32_MAX;
+}
+
+void section_bin_intervals(struct section_tally *tally) {
+    const ptrdiff_t mirror = spool_mirror;
+    /* First, so that a kill leaves none of them counted twice. */
+    RECORD_SET(mirror, tally->figures.unbinned_count, 0);
+    for (size_t at = 0; at < UNBINNED_INTERVALS; at++) {
+        uint64_t bucket = tally->figures.unbinned[at];
+        struct spool_bins *bins = tally->bins;
+        while (bins && UNLIKELY(!has_room(bins, bucket)))
+            bins = next_of(bins);
+        if (UNLIKELY(!bins) && !(bins = add_bins(tally, bucket)))
+            continue;
+        uint32_t *count = &bins->counts[bucket - bins->first_bucket];
+        RECORD_SET(mirror, *count, *count + 1);
+    }
 }
 
 static void set_lap(struct spool_lap *lap, int64_t iteration, uint64_t ticks) {
@@ -79,12 +90,11 @@ void node_start_over(struct node_tally *node) {
 
 void section_start_over(struct section_tally *tally) {
     struct spool_section_figures *figures = &tally->figures;
-    size_t size = sizeof *figures - sizeof figures->common;
+    size_t size = offsetof(struct spool_section_figures, flags) - sizeof figures->common;
     record_mirror(spool_mirror, memset((char *)figures + sizeof figures->common, 0, size), size);
-    for (struct histogram_page *page = tally->page; page;
-         page = page->next == tally->page ? NULL : page->next)
-        record_mirror(spool_mirror, memset(page->bins.counts, 0, sizeof page->bins.counts),
-                      sizeof page->bins.counts);
+    for (struct spool_bins *bins = tally->bins; bins; bins = next_of(bins))
+        record_mirror(spool_mirror, memset(bins->counts, 0, sizeof bins->counts),
+                      sizeof bins->counts);
     SPOOL_SET(figures->common.stamp, since_reset(figures->common.stamp));
     start_over(&figures->common);
 }

@@ -43,17 +43,10 @@ struct node_tally {
     };
 };
 
-struct histogram_page {
-    struct spool_histogram bins;
-    struct histogram_page *next; /* in a ring */
-};
-
 struct section_tally {
     struct spool_section_figures figures;
     const struct spool_name *name;
-    struct histogram_page *page; /* the one used last, or NULL */
-    uint16_t page_number;        /* 1 + its place among the buckets; 0 if there is none */
-    uint8_t flags;
+    struct spool_bins *bins; /* a list, or NULL */
 };
 
 _Static_assert(sizeof(struct node_tally) == 2 * CACHE_LINE, "a node is two lines");
@@ -70,38 +63,32 @@ ALWAYS_INLINE void figures_open(ptrdiff_t mirror, struct spool_figures *figures,
     RECORD_SET(mirror, figures->open, 1);
 }
 
-ALWAYS_INLINE void figures_widen(ptrdiff_t mirror, struct spool_figures *figures, uint64_t ticks) {
+ALWAYS_INLINE void figures_add_interval(ptrdiff_t mirror, struct spool_figures *figures,
+                                        uint64_t ticks) {
+    RECORD_SET(mirror, figures->total, figures->total + ticks);
     if (UNLIKELY(ticks < figures->min))
         RECORD_SET(mirror, figures->min, ticks);
     if (UNLIKELY(ticks > figures->max))
         RECORD_SET(mirror, figures->max, ticks);
 }
 
-ALWAYS_INLINE void node_add_interval(ptrdiff_t mirror, struct node_tally *node, uint64_t ticks) {
-    struct spool_figures *figures = &node->figures.common;
-    RECORD_SET(mirror, figures->total, figures->total + ticks);
-    figures_widen(mirror, figures, ticks);
+/* Intervals are binned several at a time, so that most calls touch no line of the histogram. If
+ * this returns true, section_bin_intervals must follow. */
+ALWAYS_INLINE bool section_note_interval(ptrdiff_t mirror, struct section_tally *tally,
+                                         uint64_t ticks) {
+    struct spool_section_figures *figures = &tally->figures;
+    figures_add_interval(mirror, &figures->common, ticks);
+    uint8_t count = figures->unbinned_count;
+    RECORD_SET(mirror, figures->unbinned[count], (uint16_t)bucket_of(ticks));
+    RECORD_SET(mirror, figures->unbinned_count, (uint8_t)(count + 1));
+    return count + 1 == UNBINNED_INTERVALS;
 }
 
-/* Makes that page of bins the tally's own. False if memory has run out. */
-bool section_turn_to_page(struct section_tally *tally, unsigned number);
+void section_bin_intervals(struct section_tally *tally);
 
-/* The interval before this one is binned, because that work need not wait for the clock. */
-ALWAYS_INLINE void section_add_interval(ptrdiff_t mirror, struct section_tally *tally,
-                                        uint64_t ticks) {
-    struct spool_figures *figures = &tally->figures.common;
-    uint64_t last = tally->figures.last;
-    RECORD_SET(mirror, figures->total, figures->total + ticks);
-    RECORD_SET(mirror, tally->figures.last, ticks + 1);
-    if (UNLIKELY(!last--))
-        return;
-    figures_widen(mirror, figures, last);
-    unsigned bucket = bucket_of(last);
-    unsigned number = bucket / BUCKETS_PER_PAGE + 1;
-    if (LIKELY(tally->page_number == number) || section_turn_to_page(tally, number)) {
-        uint64_t *count = &tally->page->bins.counts[bucket % BUCKETS_PER_PAGE];
-        RECORD_SET(mirror, *count, *count + 1);
-    }
+static inline void section_add_interval(struct section_tally *tally, uint64_t ticks) {
+    if (section_note_interval(spool_mirror, tally, ticks))
+        section_bin_intervals(tally);
 }
 
 void node_add_lap(struct node_tally *node, int64_t iteration, uint64_t ticks);

@@ -26,6 +26,16 @@ COLD struct thread *thread_enter_late(bool is_end) {
     return (struct thread *)thread_enter_slowly(true);
 }
 
+EVENT_PATH void thread_finish_event_slowly(struct thread *thread, bool traced,
+                                           enum event_operation operation, uint32_t name,
+                                           uint64_t now) {
+    if (traced)
+        stream_add(&thread->stream, operation, name, now);
+    if (operation == EVENT_END)
+        thread_keep_time(thread, now);
+    thread_exit_hook(thread);
+}
+
 static const struct spool_name **recent_at(struct thread *thread, const char *text, uint32_t line) {
     return &thread->recent_names[((uintptr_t)text + line) * UINT64_C(0x9e3779b97f4a7c15) >>
                                  (64 - RECENT_NAME_BITS)];

@@ -60,8 +60,13 @@ extern HIDDEN struct node_tally no_node;
 /* These bracket a hook. NULL if the event is to be ignored. */
 struct thread *thread_enter_late(bool is_end);
 
+/* NULL also if that takes a call. */
+ALWAYS_INLINE struct thread *thread_enter_at_once(void) {
+    return (struct thread *)thread_enter_quickly(&first_thread.head);
+}
+
 ALWAYS_INLINE struct thread *thread_enter_for(bool is_end) {
-    struct thread *thread = (struct thread *)thread_enter_quickly(&first_thread.head);
+    struct thread *thread = thread_enter_at_once();
     return LIKELY(thread) ? thread : thread_enter_late(is_end);
 }
 
@@ -87,6 +92,26 @@ ALWAYS_INLINE void thread_add_effort(struct thread *thread, enum effort effort) 
 ALWAYS_INLINE void thread_keep_time(struct thread *thread, uint64_t now) {
     if (UNLIKELY(now > thread->heartbeat_tick))
         thread->heartbeat_tick = heartbeat_lightly(now);
+}
+
+/* The counter, for a begin that will be traced at just this tick. */
+ALWAYS_INLINE uint64_t thread_now_for_trace(const struct thread *thread, bool traced) {
+    uint64_t now = clock_read(true);
+    return traced && UNLIKELY(now < thread->stream.tick) ? thread->stream.tick : now;
+}
+
+void thread_finish_event_slowly(struct thread *thread, bool traced, enum event_operation operation,
+                                uint32_t name, uint64_t now);
+
+/* The last steps of a begin or end: it is traced, time is kept, and the thread is left. */
+ALWAYS_INLINE void thread_finish_event(struct thread *thread, bool traced,
+                                       enum event_operation operation, uint32_t name,
+                                       uint64_t now) {
+    if (UNLIKELY((operation == EVENT_END && now > thread->heartbeat_tick) ||
+                 (traced && !stream_add_quickly(&thread->stream, operation, name, now))))
+        thread_finish_event_slowly(thread, traced, operation, name, now);
+    else
+        thread_exit_hook(thread);
 }
 
 /* These return NULL, and count the call as dropped, if memory has run out. */

@@ -32,6 +32,10 @@ uint64_t stream_add_long(struct event_stream *stream, enum long_event_type type,
 uint64_t stream_add_slowly(struct event_stream *stream, enum event_operation operation,
                            uint32_t name, uint64_t now);
 
+ALWAYS_INLINE bool stream_has_room(const struct event_stream *stream) {
+    return stream->cursor < stream->limit;
+}
+
 ALWAYS_INLINE void stream_put(struct event_stream *stream, enum event_operation operation,
                               uint32_t rest) {
     uint32_t *cursor = stream->cursor;
@@ -43,7 +47,7 @@ ALWAYS_INLINE void stream_put(struct event_stream *stream, enum event_operation 
 ALWAYS_INLINE bool stream_add_quickly(struct event_stream *stream, enum event_operation operation,
                                       uint32_t name, uint64_t now) {
     uint64_t step = now - stream->tick;
-    if (UNLIKELY((step | name) >= EVENT_FIELD_LIMIT || stream->cursor >= stream->limit))
+    if (UNLIKELY((step | name) >= EVENT_FIELD_LIMIT || !stream_has_room(stream)))
         return false;
     stream->tick = now;
     stream_put(stream, operation, name << EVENT_FIELD_BITS | (uint32_t)step);
@@ -59,7 +63,7 @@ ALWAYS_INLINE uint64_t stream_add(struct event_stream *stream, enum event_operat
 
 /* Before a begin's clock read, so that fetching a chunk is not charged to the span. */
 ALWAYS_INLINE void stream_prepare(struct event_stream *stream) {
-    if (UNLIKELY(stream->cursor >= stream->limit))
+    if (UNLIKELY(!stream_has_room(stream)))
         stream_make_room(stream);
 }
 
