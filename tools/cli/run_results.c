@@ -1,16 +1,13 @@
 #include "cli/run_results.h"
 
-#include "analysis/run/run_peek.h"
 #include "analysis/run/set_id.h"
+#include "analysis/run/survey.h"
 #include "cli/command.h"
-#include "format/file_names.h"
 #include "support/display.h"
-#include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
 #include "support/tool_list.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,52 +23,39 @@ struct launch {
 
 typedef VECTOR(struct launch) launch_list;
 
-static void note_file(launch_list *launches, const struct process *process, bool is_trace) {
-    struct launch *found = NULL;
-    VECTOR_EACH (launch, *launches)
-        if (strcmp(launch->first.identity.run, process->identity.run) == 0)
-            found = launch;
-    if (!found && !(found = VECTOR_PUSH(*launches)))
-        return;
-    if (!found->first.start_unix_ns || process->start_unix_ns < found->first.start_unix_ns)
-        found->first = *process;
-    found->has_trace |= is_trace;
-    found->has_profile |= !is_trace;
+static struct launch launch_of(const struct found_run *run) {
+    struct launch launch = {.first = run->files->process};
+    for (const struct found_file *file = run->files; file < run->files + run->count; file++) {
+        bool is_trace = file->kind == FILE_TRACE || file->kind == FILE_TRACE_SPOOL ||
+                        file->kind == FILE_GPU_TRACE;
+        launch.has_trace |= is_trace || file->process.contents >> SPOOL_TRACE & 1;
+        launch.has_profile |= !is_trace || file->process.contents >> SPOOL_GPU & 1;
+        if (file->process.start_unix_ns < launch.first.start_unix_ns)
+            launch.first = file->process;
+    }
+    return launch;
 }
 
-static int by_start(const void *left, const void *right) {
-    int64_t a = ((const struct launch *)left)->first.start_unix_ns;
-    int64_t b = ((const struct launch *)right)->first.start_unix_ns;
-    return (a > b) - (a < b);
-}
-
+/* Oldest first. */
 static launch_list find_launches(const struct run_results *results) {
     launch_list launches = {0};
     bool has_recorded = false;
-    DIR *folder = opendir(results->directory);
-    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-        if (!file_stem_length(name))
+    struct survey survey;
+    survey_take(&survey, results->directory);
+    for (size_t at = survey.is_folder ? survey.runs.count : 0; at-- > 0;) {
+        const struct found_run *run = &survey.runs.items[at];
+        const char *id = run->files->process.identity.run;
+        if (!identity_run_is_within(id, results->id) ||
+            !VECTOR_EXTEND(launches, launches.count + 1))
             continue;
-        char *path = path_from(results->directory, name);
-        enum run_file kind = FILE_KINDS;
-        struct process process;
-        if (path && run_peek(path, &kind, &process) &&
-            identity_run_is_within(process.identity.run, results->id)) {
-            note_file(&launches, &process,
-                      kind == FILE_TRACE || kind == FILE_GPU_TRACE ||
-                          process.contents == 1 << SPOOL_TRACE);
-            has_recorded |= last_run_has_reached(results->announced, process.identity.run,
-                                                 process.start_unix_ns);
-        }
-        free(path);
+        launches.items[launches.count - 1] = launch_of(run);
+        for (const struct found_file *file = run->files; file < run->files + run->count; file++)
+            has_recorded |=
+                last_run_has_reached(results->announced, id, file->process.start_unix_ns);
     }
-    if (folder)
-        closedir(folder);
+    survey_free(&survey);
     if (!has_recorded)
         VECTOR_FREE(launches);
-    if (launches.count)
-        qsort(launches.items, launches.count, sizeof *launches.items, by_start);
     return launches;
 }
 

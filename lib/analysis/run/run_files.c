@@ -1,14 +1,11 @@
 #include "analysis/run/run_files.h"
 
-#include "analysis/run/file_pool.h"
 #include "analysis/run/set_id.h"
 #include "format/file_names.h"
 #include "support/display.h"
-#include "support/files.h"
 #include "support/message.h"
 #include "support/number_set.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <time.h>
@@ -18,178 +15,24 @@ enum {
     MOST_OPENED_SPOOLS = 16 /* to learn the state of one run */
 };
 
-struct found_file {
-    struct process process;
-    enum run_file kind;
-    char *path;
-};
-
-/* The files of one run. */
-struct found_run {
-    struct found_file *files;
-    size_t count;
-    int64_t start_unix_ns;
-};
-
-struct survey {
-    VECTOR(struct found_file) files;
-    VECTOR(struct found_run) runs; /* newest first */
-    bool is_folder;
-    size_t unreadable;
-};
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static bool out_of_memory(const char *path) {
     message("not enough memory to list the files of %s", path);
     return false;
 }
 
-char *run_file_successor(const char *spool_path, const char *result_ending) {
-    return path_ends_with(spool_path, SPOOL_ENDING) && access(spool_path, F_OK) != 0 &&
-                   errno == ENOENT
-               ? strdup(file_name_beside(spool_path, result_ending).text)
-               : NULL;
-}
-
-/* Takes `path` over. False without memory. */
-static bool add_file(struct survey *survey, char *path) {
-    struct found_file *file = path ? VECTOR_PUSH(survey->files) : NULL;
-    if (file)
-        file->path = path;
-    else
-        free(path);
-    return file;
-}
-
-static bool add_entry(struct survey *survey, const char *folder, const char *name) {
-    return !file_stem_length(name) || add_file(survey, path_from(folder, name));
-}
-
-/* Leaves a file that cannot be read without a path. */
-static void peek_at_file(void *context, size_t index) {
-    const struct survey *survey = context;
-    struct found_file *file = &survey->files.items[index];
-    char *successor =
-        survey->is_folder ? run_file_successor(file->path, profile_ending(SPOOL_TIMER)) : NULL;
-    if (successor && access(successor, F_OK) != 0) {
-        free(successor);
-        successor = run_file_successor(file->path, trace_ending(SPOOL_TRACE));
-    }
-    if (successor) {
-        free(file->path);
-        file->path = successor;
-    }
-    if (!run_peek(file->path, &file->kind, &file->process)) {
-        free(file->path);
-        file->path = NULL;
-    }
-}
-
-static void peek_at_files(struct survey *survey) {
-    pool_run(
-        (struct pool_job){0, survey->files.count, POOL_MOST_THREADS, peek_at_file, NULL, survey});
-    size_t kept = 0;
-    VECTOR_EACH (file, survey->files)
-        if (file->path)
-            survey->files.items[kept++] = *file;
-    survey->unreadable = survey->files.count - kept;
-    survey->files.count = kept;
-}
-
-static int compare_processes(const struct identity *a, const struct identity *b) {
-    int order = strcmp(a->run, b->run);
-    order = order ? order : COMPARE(a->rank, b->rank);
-    order = order ? order : strcmp(a->host, b->host);
-    order = order ? order : COMPARE(a->birth, b->birth);
-    return order ? order : COMPARE(a->pid, b->pid);
-}
-
-static int by_process(const void *left, const void *right) {
-    const struct found_file *a = left;
-    const struct found_file *b = right;
-    int order = compare_processes(&a->process.identity, &b->process.identity);
-    order = order ? order : COMPARE(a->process.start_unix_ns, b->process.start_unix_ns);
-    return order ? order : strcmp(a->path, b->path);
-}
-
-static int by_newest(const void *left, const void *right) {
-    const struct found_run *a = left;
-    const struct found_run *b = right;
-    int order = COMPARE(b->start_unix_ns, a->start_unix_ns);
-    return order ? order : COMPARE(b->files, a->files);
-}
-
-/* Files with one recorder and start hold one recording. */
-static size_t recorder_of(enum run_file kind) {
-    return kind >= FILE_GPU_SPOOL ? 2 : kind >= FILE_TRACE_SPOOL;
-}
-
-/* After an exec, a second recording has the first one's pid and birth, and so makes it look alive.
- */
-static void mark_if_replaced(struct found_file *file, const struct found_file *end) {
-    struct process *old = &file->process;
-    for (const struct found_file *other = file + 1; !old->complete && other < end; other++) {
-        if (compare_processes(&old->identity, &other->process.identity) != 0)
-            return;
-        if (recorder_of(other->kind) == recorder_of(file->kind) &&
-            other->process.start_unix_ns > old->start_unix_ns) {
-            old->replaced = true;
-            old->end_unix_ns = other->process.start_unix_ns;
-            return;
-        }
-    }
-}
-
-static bool group_into_runs(struct survey *survey) {
-    qsort(survey->files.items, survey->files.count, sizeof *survey->files.items, by_process);
-    struct found_run *run = NULL;
-    VECTOR_EACH (file, survey->files) {
-        const char *id = file->process.identity.run;
-        if (!run || !*id || strcmp(id, run->files->process.identity.run) != 0) {
-            if (!(run = VECTOR_PUSH(survey->runs)))
-                return false;
-            *run = (struct found_run){file, 0, INT64_MAX};
-        }
-        run->count++;
-        mark_if_replaced(file, survey->files.items + survey->files.count);
-        if (file->process.start_unix_ns < run->start_unix_ns)
-            run->start_unix_ns = file->process.start_unix_ns;
-    }
-    if (run)
-        qsort(survey->runs.items, survey->runs.count, sizeof *run, by_newest);
-    return run;
-}
-
+/* Says what is wrong and returns false, also if there is no run. */
 static bool take_survey(struct survey *survey, const char *path) {
-    *survey = (struct survey){0};
-    DIR *folder = opendir(path);
-    if (!folder && errno != ENOTDIR) {
+    if (!survey_take(survey, path)) {
+        if (errno == ENOMEM)
+            return out_of_memory(path);
         message("cannot read %s: %m. Name the folder that a run wrote to, or a file in it", path);
         return false;
     }
-    survey->is_folder = folder;
-    bool sound = folder || add_file(survey, run_peek_keep(path));
-    for (const struct dirent *entry = NULL; folder && sound && (entry = readdir(folder));)
-        sound = add_entry(survey, path, entry->d_name);
-    if (folder)
-        closedir(folder);
-    if (sound)
-        peek_at_files(survey);
-    if (sound && !survey->files.count && !survey->unreadable)
+    if (!survey->runs.count && !survey->unreadable)
         message("%s holds no profile, trace or spool. Did the program run with a tool, as in "
                 "`lapse run -- PROGRAM`?",
                 path);
-    if (sound && !survey->files.count)
-        return false;
-    return (sound && group_into_runs(survey)) || out_of_memory(path);
-}
-
-static void free_survey(struct survey *survey) {
-    VECTOR_EACH (file, survey->files)
-        free(file->path);
-    VECTOR_FREE(survey->files);
-    VECTOR_FREE(survey->runs);
+    return survey->runs.count;
 }
 
 /* A profile of a whole run has no id, and goes by its file's name. */
@@ -326,7 +169,7 @@ bool run_visit_all(const char *path, bool (*see)(void *context, struct run *run)
         sound = sound && group_into_processes(&run, found) && see(context, &run);
         run_free(&run);
     }
-    free_survey(&survey);
+    survey_free(&survey);
     return sound;
 }
 
@@ -336,7 +179,7 @@ bool run_find(struct run *run, const char *path, const char *id, enum run_prefer
         take_survey(&survey, path) ? choose(&survey, path, id, preference) : NULL;
     *run = run_without_files(&survey, path);
     bool found = chosen && group_into_processes(run, chosen);
-    free_survey(&survey);
+    survey_free(&survey);
     if (!found)
         run_free(run);
     return found;
@@ -348,7 +191,7 @@ bool run_list(const char *path,
     bool found = take_survey(&survey, path);
     VECTOR_EACH (run, survey.runs)
         see(id_of(run), describe(run).text, state_of(run));
-    free_survey(&survey);
+    survey_free(&survey);
     return found;
 }
 

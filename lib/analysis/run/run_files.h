@@ -2,7 +2,7 @@
 #ifndef LAPSE_ANALYSIS_RUN_RUN_FILES_H
 #define LAPSE_ANALYSIS_RUN_RUN_FILES_H
 
-#include "analysis/run/run_peek.h"
+#include "analysis/run/survey.h"
 
 /* A kill can leave both a spool and its result. They hold the same, so read only one. */
 struct run_process {
@@ -46,9 +46,5 @@ bool run_has(const struct run *run, enum run_file kind);
  * its recording ended with the next one's start. */
 bool run_open_spool(struct spool *spool, const char *path, enum spool_content content,
                     const struct process *listed);
-/* For a spool that was listed and is gone, as its process has since finished: the path of its
- * result, given its ending. The caller frees it. NULL if the spool is there.
- */
-char *run_file_successor(const char *spool_path, const char *result_ending);
 
 #endif
