@@ -5,6 +5,7 @@
 #include "recorder/calls/span_hooks.h"
 #include "recorder/calls/spans.h"
 #include "recorder/calls/values.h"
+#include "recorder/openmp/redirect.h"
 #include "recorder/process/life.h"
 #include "recorder/process/threads.h"
 #include "recorder/process/tools.h"
@@ -57,23 +58,12 @@ static void thread_name(const char *name) {
         fact_set(RECORD_THREAD_NAME, thread, NULL, 0, name);
 }
 
-static void watch(const struct thread_watch *given) {
-    struct thread *thread = thread_enter();
-    if (!thread)
-        return;
-    thread->is_watching = false;
-    thread->watch = given ? *given : (struct thread_watch){0};
-    thread->watched = given ? LOAD(*given->word) : 0;
-    thread->is_watching = given;
-    thread_exit_hook(thread);
-}
-
-static void nest_under(uint32_t node) {
-    struct thread *thread = thread_enter();
-    if (!thread)
-        return;
-    span_nest_under(thread, node);
-    thread_exit_hook(thread);
+/* The thread goes on meanwhile, but its nodes last, and their ids never change. */
+__attribute__((no_sanitize("thread"))) static struct thread_glance
+glance(const struct thread *thread) {
+    const struct node_tally *top = *(struct node_tally *const volatile *)&thread->top;
+    return (struct thread_glance){top->figures.common.subject,
+                                  top->figures.token == TOKEN_SOURCE ? thread->caller : 0};
 }
 
 /* A timeline loses nothing at a reset. It shows where the new epoch begins. */
@@ -99,6 +89,8 @@ static bool read_so_far(const char *name, lapse_figures *figures) {
         return false;
     struct guard guard;
     guard_enter(&guard);
+    if (!name)
+        TELL_TOOLS(catch_up, ());
     bool found = false;
     for (enum spool_content content = SPOOL_TIMER; content <= SPOOL_GPU; content++) {
         const struct recorder_tool *tool = tools_have(content);
@@ -211,6 +203,7 @@ static const struct recorder this_copy = {
     .init = life_init,
     .parse_arguments = life_parse_arguments,
     .finalize = life_finalize,
+    .exit_at_once = life_exit_at_once,
     .claim_events = life_claim_events,
     .option_number = option_number,
     .claim_message = message_claim,
@@ -226,8 +219,8 @@ static const struct recorder this_copy = {
     .end_span = source_end_span,
     .place = place,
     .place_with_sections = place_with_sections,
-    .watch = watch,
-    .nest_under = nest_under,
+    .glance = glance,
+    .find_teams = redirect_team_calls,
     .add_record = records_add,
     .mirror = &spool_mirror,
     .count_dropped = spool_count_dropped,

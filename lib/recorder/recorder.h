@@ -20,6 +20,8 @@ struct recorder {
     void (*init)(const struct recorder_tool *tool);
     void (*parse_arguments)(int argc, char **argv);
     void (*finalize)(bool by_liblapse);
+    /* For _exit: makes the results of a process that has had no event. */
+    void (*exit_at_once)(void);
     /* Whether this tool is to pass on the events of a host other than liblapse. Such a host sends
      * each event to every tool that it has loaded, and the recorder wants it once. */
     bool (*claim_events)(const struct recorder_tool *tool);
@@ -55,10 +57,11 @@ struct recorder {
     /* The same with `sections` set, below the innermost span or else below the root. If `watches`,
      * those sections are marked for section_closed. */
     struct thread_place (*place_with_sections)(bool below_span, bool watches);
-    /* NULL ends the watch. */
-    void (*watch)(const struct thread_watch *watch);
-    /* While it has nothing open, has its outermost spans lie under `node`; 0 is the root again. */
-    void (*nest_under)(uint32_t node);
+    /* For any thread. */
+    struct thread_glance (*glance)(const struct thread *thread);
+    /* Looks in libraries that were loaded since the recorder for calls that start an OpenMP team.
+     * It calls the loader. */
+    void (*find_teams)(void);
 
     /* Appends a copy of `body`, which begins with room for a struct spool_record, to a spool that
      * has begun. The record stays writable for ever. NULL if memory has run out. It takes the

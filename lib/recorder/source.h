@@ -9,6 +9,16 @@
 #include <lapse/tool.h>
 #include <stdio.h>
 
+/* Has `moved` called at the calling thread's next push or pop whenever `word` has changed, with the
+ * node that was innermost until then. It runs inside the hook, and may add records. */
+struct thread_watch {
+    const uint64_t *word;
+    void (*moved)(void *context, uint32_t thread, uint32_t node);
+    void *context;
+};
+
+struct thread;
+
 /* A tool is a switch on the recorder, and perhaps a source. Any function may be NULL. */
 struct recorder_tool {
     const char *name;
@@ -17,13 +27,17 @@ struct recorder_tool {
     enum spool_content content;
     unsigned option_users;
 
+    /* A tool that has this is on with no host, from the spool's beginning. It says whether a
+     * process that ends with no event is to be recorded all the same. Any context may call it. */
+    bool (*wants_process)(void);
     /* At each host's init, in a guard. If it fails, the tool stays off. */
     bool (*connect)(void);
     /* With the recorder's locks held: the spool has begun, or a forked child's has. A child keeps
      * the names and nodes, and none of the other records. */
     void (*begin)(void);
-    /* On the thread itself, with the thread table's lock, at its first event and at its end. */
-    void (*thread_started)(uint32_t thread);
+    /* On the thread itself, with the thread table's lock, at its first event and at its end. One
+     * tool may fill in `watch`. `thread` is for `glance`, until it ends. */
+    void (*thread_started)(const struct thread *thread, struct thread_watch *watch);
     void (*thread_ended)(uint32_t thread);
     /* On Lapse's own thread, which has descriptors of its own and no stderr: see say_later.
      * Returns the milliseconds until the next call. */
@@ -32,7 +46,8 @@ struct recorder_tool {
     void (*section_closed)(void);
 
     /* These are called in a guard, with no lock held. */
-    void (*reset)(void); /* after the header's epoch has changed */
+    void (*reset)(void);    /* after the header's epoch has changed */
+    void (*catch_up)(void); /* before a report in mid-run */
     void (*report)(void);
     bool (*query)(const char *name, lapse_figures *figures);
     /* Before the spool is finished. If `in_malloc`, the program is exiting from a signal handler
@@ -48,19 +63,17 @@ struct span_payload {
     int32_t peer, tag;
 };
 
-/* Has `moved` called at the calling thread's next push or pop whenever `word` has changed, with the
- * node that was innermost until then. It runs inside the hook, and may add records. */
-struct thread_watch {
-    const uint64_t *word;
-    void (*moved)(void *context, uint32_t thread, uint32_t node);
-    void *context;
-};
-
 /* Where a thread is. A node of 0 is the root. */
 struct thread_place {
     uint32_t thread;   /* 0 if the call is ignored */
     uint32_t node;     /* of its innermost open span */
     uint32_t sections; /* its open sections, as a path of nodes below the one asked for */
+};
+
+/* Where another thread was a moment ago. */
+struct thread_glance {
+    uint32_t node;
+    uintptr_t caller; /* that began its innermost span, if that is a source's; else 0 */
 };
 
 /* The room in a source's stream of events. All zero is a new stream. */

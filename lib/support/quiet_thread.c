@@ -1,15 +1,48 @@
 #include "support/quiet_thread.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+enum {
+    LOWEST_DESCRIPTOR = 512
+};
 
 bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
+    /* With it blocked, a store to a spool that has been cut short would kill the process. */
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(thread, NULL, body, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = error;
     return error == 0;
+}
+
+/* The calls are raw, and the low numbers filled, because a sanitizer in the program takes equal
+ * numbers for one descriptor. */
+bool quiet_thread_take_descriptors(void) {
+    const unsigned close_range_unshare = 2;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (syscall(SYS_close_range, 0, ~0U, close_range_unshare) != 0) {
+        if (unshare(CLONE_FILES) != 0)
+            return false;
+        for (rlim_t fd = 0; fd < limit.rlim_cur && fd < 1 << 20; fd++)
+            syscall(SYS_close, fd);
+    }
+    long fd = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+    while (fd >= 0 && fd + 1 < LOWEST_DESCRIPTOR && (rlim_t)fd < limit.rlim_cur / 2)
+        fd = syscall(SYS_dup, fd);
+    return true;
 }

@@ -8,6 +8,7 @@
 
 static const struct preloaded_tool tools[] = {
     {"mpi_tool.so", false},
+    {"cpu_tool.so", false},
 };
 
 const struct preloaded_tool *preloaded_tool_at(const char *path) {

@@ -1,4 +1,5 @@
 #include "analysis/run/run_by_rank.h"
+#include "analysis/run/source_lines.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "output/html/html.h"
@@ -119,6 +120,8 @@ static int run_report(int count, char **operands) {
     output.view.width = (size_t)width;
     struct run_set set = {0};
     bool done = read_runs(&set, &run, output.format);
+    if (done)
+        source_lines_add(set.runs.items);
     const struct profile *profile = output.whole = set.runs.items;
     bool is_by_rank = flags.threads && output.format != FORMAT_JSON;
     if (done && output.format == FORMAT_JSON)

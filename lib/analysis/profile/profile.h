@@ -24,6 +24,8 @@ enum profile_table {
     PROFILE_GPU_KERNELS, /* and copies */
     PROFILE_GPU_METRICS, /* sections and kernels, and under each its hardware counters */
     PROFILE_GPU_LOSSES,
+    PROFILE_FUNCTIONS, /* `calls` are samples, and a `value` is "FILE:LINE" */
+    PROFILE_SYMBOLS,   /* where each function is: see cpu_records_place */
     PROFILE_METADATA,
     PROFILE_TABLES
 };

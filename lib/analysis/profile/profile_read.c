@@ -1,4 +1,5 @@
 /* Reads a profile's JSON, whatever its layout and the order of its keys. */
+#include "analysis/profile/cpu_profile.h"
 #include "analysis/profile/json_walk.h"
 #include "analysis/profile/profile_schema.h"
 #include "analysis/profile/rank_rows_json.h"
@@ -183,8 +184,13 @@ static const char *read_figures(struct reader *reader, const cJSON *object) {
     reader->thread = reader->parent = NAN;
     const char *bad = read_text(reader->profile, object, "name", &row->name);
     reader->row_name = row->name;
-    if (!bad && reader->table == PROFILE_METADATA)
-        bad = read_text(reader->profile, object, "value", &row->value);
+    /* The program that wrote it may have had no demangler. */
+    if (!bad && (reader->table == PROFILE_FUNCTIONS || reader->table == PROFILE_SYMBOLS) &&
+        strncmp(row->name, "_Z", 2) == 0 &&
+        !(row->name = cpu_function_name(reader->profile, row->name)))
+        return no_memory;
+    if (!bad && schema->value_key && (!schema->has_nodes || member(object, schema->value_key)))
+        bad = read_text(reader->profile, object, schema->value_key, &row->value);
     if (bad || (bad = json_get_members(object, schema->fields, row, read_detail, reader)))
         return bad;
     if (!isnan(reader->parent) && schema->has_nodes) {

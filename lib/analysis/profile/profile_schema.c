@@ -98,6 +98,12 @@ static const struct json_field gpu_metric_fields[] = {
     {0},
 };
 
+static const struct json_field function_fields[] = {
+    ROW("samples", COUNT, NEEDED, calls),
+    ROW("cpu_s", AMOUNT, NEEDED, total),
+    {0},
+};
+
 static const struct json_field no_fields[] = {{0}};
 
 #define RANK_FIELDS(unit)                                                                          \
@@ -135,5 +141,8 @@ const struct table_schema table_schemas[PROFILE_TABLES] = {
     [PROFILE_GPU_METRICS] = {"gpu_metrics", KIND_METRIC, TREE, .fields = gpu_metric_fields,
                              .is_optional = true},
     [PROFILE_GPU_LOSSES] = {"gpu_losses", KIND_COUNTER, .fields = mark_fields, .is_optional = true},
-    [PROFILE_METADATA] = {"metadata", .fields = no_fields},
+    [PROFILE_FUNCTIONS] = {"functions", .fields = function_fields, .ranks = rank_seconds,
+                           .is_optional = true, .has_nodes = true, .value_key = "source"},
+    [PROFILE_SYMBOLS] = {"symbols", .fields = no_fields, .is_optional = true, .value_key = "place"},
+    [PROFILE_METADATA] = {"metadata", .fields = no_fields, .value_key = "value"},
 };

@@ -22,6 +22,7 @@ struct table_schema {
     /* A row's `parent` is a row of PROFILE_NODES, or NO_ROW, and is written as "node". Such a table
      * is no tree, and comes after PROFILE_NODES. */
     bool has_nodes;
+    const char *value_key; /* of a row's `value`, or NULL */
 };
 
 /* A top-level key that is no table and no plain member. */

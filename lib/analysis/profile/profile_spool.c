@@ -1,4 +1,5 @@
 /* Makes a profile from a spool's records. Every id in them is looked up, never trusted. */
+#include "analysis/profile/cpu_profile.h"
 #include "analysis/profile/gpu_profile.h"
 #include "analysis/profile/profile_totals.h"
 #include "support/message.h"
@@ -364,6 +365,11 @@ static bool each_record(struct builder *builder,
     return true;
 }
 
+static uint32_t row_of_node(const void *builder, uint32_t id) {
+    const struct tree_node *node = node_at(builder, number_of_node(builder, id));
+    return node && node->is_used ? node->row : NO_ROW;
+}
+
 /* All but the flat table. */
 static bool read_records(struct profile *profile, const struct spool *spool) {
     *profile = (struct profile){.rank_count = 1};
@@ -373,6 +379,8 @@ static bool read_records(struct profile *profile, const struct spool *spool) {
         process_from_spool(profile->processes.items, spool, builder.last_tick);
     sound = sound && add_nodes(&builder) && each_record(&builder, add_record) &&
             each_record(&builder, add_section_record) &&
+            (spool->header.content != SPOOL_TIMER ||
+             cpu_profile_from_spool(profile, spool, row_of_node, &builder)) &&
             profile_find_totals(profile, spool, &builder.thread_numbers);
     struct map *maps[] = {&builder.texts,          &builder.thread_numbers, &builder.node_numbers,
                           &builder.stale_sections, &builder.lap_rows,       &builder.open_laps,

@@ -61,7 +61,7 @@ struct metric {
 /* Amounts are seconds; a counter's are its values, and memory's are bytes at the peak. */
 struct row {
     const char *name;  /* from profile_text, so equal names are equal pointers */
-    const char *value; /* of metadata */
+    const char *value; /* a text, in a table whose schema has a key for it */
     enum name_kind kind;
     uint32_t parent; /* an earlier row, or NO_ROW */
     uint64_t calls;

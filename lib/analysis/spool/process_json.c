@@ -36,6 +36,18 @@ static const struct json_field fields[] = {
     FIELD("threads", INT32, UNLESS_ZERO, threads),
     FIELD("cpu_wait_s", AMOUNT, UNLESS_ZERO, cpu_wait_s),
     FIELD("cpu_speed", COUNT, UNLESS_ZERO, cpu_speed),
+    FIELD("user_s", AMOUNT, UNLESS_ZERO, cpu.user_s),
+    FIELD("system_s", AMOUNT, UNLESS_ZERO, cpu.system_s),
+    FIELD("queued_s", AMOUNT, UNLESS_ZERO, cpu.queued_s),
+    FIELD("mpi_cpu_s", AMOUNT, UNLESS_ZERO, cpu.mpi_s),
+    FIELD("openmp_cpu_s", AMOUNT, UNLESS_ZERO, cpu.openmp_s),
+    FIELD("involuntary_switches", COUNT, UNLESS_ZERO, cpu.involuntary_switches),
+    FIELD("lost_samples", COUNT, UNLESS_ZERO, cpu.lost_samples),
+    FIELD("busy_threads", INT32, UNLESS_ZERO, cpu.threads),
+    FIELD("cpu_count", INT32, UNLESS_ZERO, cpu.cpu_count),
+    FIELD("cpus", CHARS, UNLESS_ZERO, cpu.cpus),
+    FIELD("unsampled_threads", INT32, UNLESS_ZERO, cpu.unsampled_threads),
+    FIELD("sampling_errno", INT32, UNLESS_ZERO, cpu.refusal),
     {0},
 };
 

@@ -6,6 +6,18 @@
 
 #include <cjson/cJSON.h>
 
+/* All zero unless the cpu tool ran. */
+struct cpu_usage {
+    double user_s, system_s;
+    double queued_s;        /* that threads spent ready to run, without a CPU */
+    double mpi_s, openmp_s; /* of the samples that are in no function's row */
+    uint64_t involuntary_switches, lost_samples;
+    int32_t threads; /* the most that wanted a CPU at once */
+    int32_t cpu_count;
+    int32_t unsampled_threads, refusal; /* an errno */
+    char cpus[40];                      /* that those threads were allowed */
+};
+
 struct process {
     struct identity identity; /* its texts are valid UTF-8 */
     int64_t start_unix_ns;
@@ -25,6 +37,7 @@ struct process {
     uint64_t cpu_speed; /* as in the header */
     uint64_t dropped_events, unmatched_ends, folded;
     uint64_t peak_resident_bytes; /* 0 if unknown */
+    struct cpu_usage cpu;
 };
 
 /* Did its recording finish, with nothing lost? */

@@ -92,7 +92,7 @@ static cJSON *row_json(const struct table_schema *schema, const struct row *row)
         ((!schema->has_parents && !schema->has_nodes) ||
          json_put(object, schema->has_nodes ? "node" : "parent",
                   row->parent == NO_ROW ? cJSON_CreateNull() : json_number(row->parent))) &&
-        (!row->value || put_text(object, "value", row->value)) &&
+        (!row->value || put_text(object, schema->value_key, row->value)) &&
         json_put_fields(object, schema->fields, row) && put_metrics(object, schema, row) &&
         (!row->bins.count || put_bins(object, row)) &&
         (!row->threads.count || put_thread_parts(object, row)) &&

@@ -3,6 +3,7 @@
 #include "analysis/findings/deaths.h"
 #include "analysis/findings/imbalance.h"
 #include "analysis/profile/gpu_profile.h"
+#include "output/text/cpu_notes.h"
 #include "output/text/gpu_notes.h"
 #include "support/number_set.h"
 
@@ -238,6 +239,7 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
     gpu_print_footing(profile, out);
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);
+    cpu_print_footing(profile, out);
     print_resident_memory(profile, out);
     print_overhead(profile, out);
 }

@@ -1,5 +1,6 @@
 #include "output/text/profile_table.h"
 
+#include "output/text/cpu_notes.h"
 #include "output/text/gpu_notes.h"
 #include "output/text/profile_notes.h"
 #include "output/text/stacks.h"
@@ -184,6 +185,7 @@ void profile_print(const struct profile *profile, struct view view, FILE *out) {
         print_flat(&page, is_one_table);
     if (page.view.tree)
         print_call_tree(&page);
+    cpu_print_functions(&page);
     print_laps(&page);
     print_added_times(&page);
     print_minor_tables(&page);

@@ -101,7 +101,7 @@ ALWAYS_INLINE uint64_t span_close(struct thread *thread, struct node_tally *node
  * the call is past a limit or memory has run out; see span_skip. */
 struct node_tally *span_child(struct thread *thread, const struct spool_name *name,
                               const struct spool_name *file);
-/* See nest_under in recorder.h. */
+/* While it has nothing open, has its outermost spans lie under `node`; 0 is the root again. */
 void span_nest_under(struct thread *thread, uint32_t node);
 bool span_is_at_nesting_limit(const struct thread *thread);
 

@@ -39,6 +39,7 @@ struct thread {
     struct event_stream stream;
     uint64_t watched; /* the watch's word, when it was last seen */
     struct thread_watch watch;
+    uintptr_t caller; /* of its last source's span */
     struct spool_effort *effort;
     uint32_t last_token;
     uint32_t tallies_id; /* the thread whose figures it adds to, which may have ended */

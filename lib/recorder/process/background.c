@@ -11,17 +11,10 @@
 #include "support/thread_table.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
-#include <sched.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
 
 enum {
     MS = 1000000,
@@ -29,8 +22,7 @@ enum {
     /* Of all ranks together. Writes of ranks that have fallen quiet can come to as many again. */
     JOB_WRITES_PER_SECOND = 1000,
     /* How long the program waits for the spool's creation, so that a fault is said at once. */
-    CREATION_WAIT_MS = 100,
-    LOWEST_DESCRIPTOR = 512
+    CREATION_WAIT_MS = 100
 };
 
 enum stage {
@@ -69,24 +61,6 @@ static void announce(uint32_t from, enum stage stage) {
     __atomic_compare_exchange_n(&background.stage, &from, stage, false, __ATOMIC_RELEASE,
                                 __ATOMIC_RELAXED);
     syscall(SYS_futex, &background.stage, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-}
-
-/* The calls are raw, and the low numbers filled, because a sanitizer in the program takes equal
- * numbers for one descriptor. */
-static bool take_own_descriptors(void) {
-    const unsigned close_range_unshare = 2;
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    if (syscall(SYS_close_range, 0, ~0U, close_range_unshare) != 0) {
-        if (unshare(CLONE_FILES) != 0)
-            return false;
-        for (rlim_t fd = 0; fd < limit.rlim_cur && fd < 1 << 20; fd++)
-            syscall(SYS_close, fd);
-    }
-    long fd = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
-    while (fd >= 0 && fd + 1 < LOWEST_DESCRIPTOR && (rlim_t)fd < limit.rlim_cur / 2)
-        fd = syscall(SYS_dup, fd);
-    return true;
 }
 
 /* In [0, 1): this rank's turn. Neighbours are far apart, and rank 0 comes first. */
@@ -185,7 +159,7 @@ static void *run(void *unused) {
     prctl(PR_SET_NAME, "lapse");
     struct guard guard;
     guard_enter(&guard);
-    bool is_private = take_own_descriptors();
+    bool is_private = quiet_thread_take_descriptors();
     if (background.directory)
         spool_file_keep_private(is_private);
     if (background.directory && !background.has_tried_file)

@@ -1,5 +1,8 @@
 #include "recorder/process/life.h"
 
+#include "recorder/calls/spans.h"
+#include "recorder/openmp/redirect.h"
+#include "recorder/openmp/teams.h"
 #include "recorder/process/background.h"
 #include "recorder/process/last_touch.h"
 #include "recorder/process/run_facts.h"
@@ -34,7 +37,7 @@ enum {
 static struct recorder_tools loaded_tools;
 static const struct recorder_tool *event_carrier;
 static bool has_options, links_liblapse, has_lapse_host, is_exiting;
-static bool has_had_init, may_consume;
+static bool has_had_init, has_had_event, may_consume;
 static unsigned hosts;          /* inits, less finalizes */
 static unsigned liblapse_hosts; /* those among them that liblapse will finalize, also at exit */
 static struct identity identity;
@@ -123,12 +126,16 @@ static bool start_spool(void) {
 
 bool life_begin(void) {
     threads_notice_fork(false);
-    if (LOAD_ACQUIRE(spool_phase) != SPOOL_NOT_BEGUN || !LOAD_ACQUIRE(*tools_on.items))
+    if (LOAD_ACQUIRE(spool_phase) != SPOOL_NOT_BEGUN)
         return spool_is_live();
     struct guard guard;
     guard_enter(&guard);
     threads_lock();
-    if (spool_phase == SPOOL_NOT_BEGUN && (is_switched_off() || !start_spool())) {
+    EACH_TOOL_OF (tool, loaded_tools)
+        if (tool->wants_process)
+            tools_add(&tools_on, tool);
+    if (spool_phase == SPOOL_NOT_BEGUN && *tools_on.items &&
+        (is_switched_off() || !start_spool())) {
         STORE(spool_phase, SPOOL_ENDED);
         threads_close();
     }
@@ -139,9 +146,16 @@ bool life_begin(void) {
 
 static struct thread_head *create_thread(void) {
     struct thread *thread = life_begin() ? thread_create() : NULL;
-    if (thread)
-        TELL_TOOLS(thread_started, (thread->id));
-    return thread ? &thread->head : NULL;
+    if (!thread)
+        return NULL;
+    STORE(has_had_event, true);
+    span_nest_under(thread, team_node());
+    thread->watch = (struct thread_watch){0};
+    TELL_TOOLS(thread_started, (thread, &thread->watch));
+    thread->is_watching = thread->watch.word;
+    /* Unlike any value, so that nothing which came meanwhile is missed. */
+    thread->watched = UINT64_MAX;
+    return &thread->head;
 }
 
 static bool start_afresh_in_child(struct thread_head *own) {
@@ -149,6 +163,7 @@ static bool start_afresh_in_child(struct thread_head *own) {
     guard_enter(&guard);
     record_lock_break();
     owner = getpid();
+    has_had_event = false;
     if (spool_phase == SPOOL_LIVE)
         spool_phase = SPOOL_NOT_BEGUN;
     threads_forget(spool_phase == SPOOL_ENDED ? NULL : (struct thread *)own);
@@ -193,6 +208,7 @@ void life_loaded(const struct recorder_tool *tool) {
     threads_lock();
     tools_add(&loaded_tools, tool);
     threads_unlock();
+    redirect_team_calls();
 }
 
 void life_attach(const lapse_host *host) {
@@ -312,13 +328,22 @@ static bool publish_results(void) {
     return published;
 }
 
+static bool is_wanted_by_tool(void) {
+    bool is_wanted = false;
+    EACH_TOOL_OF (tool, loaded_tools)
+        is_wanted |= tool->wants_process && tool->wants_process();
+    return is_wanted;
+}
+
 static void end(void) {
     struct guard guard;
     guard_enter(&guard);
-    /* No result can be made without malloc. */
-    bool in_malloc = LOAD(spool_phase) != SPOOL_ENDED && call_stack_is_in_malloc();
     /* A process that ends cleanly with no event is part of its run, but a forked helper is not. */
-    if (!in_malloc && has_had_init && origin()->pid == owner)
+    bool is_wanted =
+        spool_is_live() || (has_had_init && origin()->pid == owner) || is_wanted_by_tool();
+    /* No result can be made without malloc. */
+    bool in_malloc = is_wanted && LOAD(spool_phase) != SPOOL_ENDED && call_stack_is_in_malloc();
+    if (is_wanted && !in_malloc)
         life_begin();
     if (spool_is_live())
         TELL_TOOLS(disconnect, (in_malloc));
@@ -351,6 +376,11 @@ void life_finalize(bool by_liblapse) {
         (is_exiting && !liblapse_hosts) || (!hosts && (has_lapse_host || !links_liblapse));
     threads_unlock();
     if (is_last)
+        end();
+}
+
+void life_exit_at_once(void) {
+    if (owner == getpid() && !LOAD(has_had_event) && is_wanted_by_tool())
         end();
 }
 

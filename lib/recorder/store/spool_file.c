@@ -18,9 +18,10 @@ static struct {
     const char *directory;
     bool exists;
     int fd;
+    int other_fd;    /* in the table of the thread that used it before, if that is another table */
     long private_to; /* the thread in whose own table the descriptor is, or 0 */
     struct stat status;
-} file = {.fd = -1};
+} file = {.fd = -1, .other_fd = -1};
 
 /* Not Btrfs or ZFS: they copy on write, so no block is ever reserved for a mapped page. */
 bool spool_folder_suits_mapping(const char *directory) {
@@ -120,9 +121,21 @@ static int open_if_ours(const char *path) {
     return -1;
 }
 
+/* Through the program's descriptor if it can, since the folder may have been moved. */
+static int open_again(void) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file.fd);
+    struct stat status;
+    return open_if_ours(stat(path, &status) == 0 && is_the_spool(&status) ? path : file.path.text);
+}
+
+/* Lapse's thread, which has descriptors of its own, may add to a mapped spool too. */
 int spool_file_descriptor(void) {
-    if (file.exists && (file.fd < 0 || (!file.private_to && !is_ours(file.fd))))
-        STORE(file.fd, open_if_ours(file.path.text));
+    if (file.exists && (file.fd < 0 || (!file.private_to && !is_ours(file.fd)))) {
+        int fd = !file.private_to && is_ours(file.other_fd) ? file.other_fd : open_again();
+        file.other_fd = file.fd;
+        STORE(file.fd, fd);
+    }
     return file.fd;
 }
 
@@ -157,7 +170,9 @@ void spool_file_close(bool remove) {
         unlink(file.path.text);
     if (!file.private_to && is_ours(file.fd))
         close(file.fd);
-    file.fd = -1;
+    if (is_ours(file.other_fd))
+        close(file.other_fd);
+    file.fd = file.other_fd = -1;
     file.private_to = 0;
     STORE(file.exists, false);
 }

@@ -1,0 +1,77 @@
+#include "support/imports.h"
+
+#include "support/compiler.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *object, uint32_t type) {
+    for (size_t at = 0; at < object->dlpi_phnum; at++)
+        if (object->dlpi_phdr[at].p_type == type)
+            return &object->dlpi_phdr[at];
+    return NULL;
+}
+
+static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *object) {
+    static const ElfW(Dyn) empty = {.d_tag = DT_NULL};
+    const ElfW(Phdr) *segment = segment_of(object, PT_DYNAMIC);
+    return segment ? (const ElfW(Dyn) *)(object->dlpi_addr + segment->p_vaddr) : &empty;
+}
+
+static uintptr_t number_of(const struct dl_phdr_info *object, int64_t tag) {
+    for (const ElfW(Dyn) *entry = dynamic_section(object); entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+/* The loader has added the base already, unless the section is read-only. */
+static const void *address_of(const struct dl_phdr_info *object, int64_t tag) {
+    uintptr_t value = number_of(object, tag);
+    return (const void *)(value && value < object->dlpi_addr ? value + object->dlpi_addr : value);
+}
+
+static uintptr_t page_of(uintptr_t address) {
+    return address & ~((uintptr_t)getpagesize() - 1);
+}
+
+void imports_each(const struct dl_phdr_info *object,
+                  void (*found)(void *context, const struct import *import), void *context) {
+    const ElfW(Sym) *symbols = address_of(object, DT_SYMTAB);
+    const char *names = address_of(object, DT_STRTAB);
+    const ElfW(Phdr) *relro = segment_of(object, PT_GNU_RELRO);
+    uintptr_t read_only_start = relro ? object->dlpi_addr + relro->p_vaddr : 0;
+    uintptr_t read_only_end = relro ? page_of(read_only_start + relro->p_memsz) : 0;
+    for (int is_plt = 0; symbols && names && is_plt < 2; is_plt++) {
+        const ElfW(Rela) *table = address_of(object, is_plt ? DT_JMPREL : DT_RELA);
+        size_t count = number_of(object, is_plt ? DT_PLTRELSZ : DT_RELASZ) / sizeof *table;
+        /* Relative relocations come first, and have no symbol. */
+        for (size_t at = is_plt ? 0 : number_of(object, DT_RELACOUNT); table && at < count; at++) {
+            const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[at].r_info)];
+            uintptr_t slot = object->dlpi_addr + table[at].r_offset;
+            if (symbol->st_shndx == SHN_UNDEF && symbol->st_name)
+                found(context, &(struct import){names + symbol->st_name, (void **)slot,
+                                                ELF64_ST_BIND(symbol->st_info) == STB_WEAK,
+                                                slot >= read_only_start && slot < read_only_end});
+        }
+    }
+}
+
+bool imports_need_library(const struct dl_phdr_info *object, const char *part) {
+    const char *names = address_of(object, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = dynamic_section(object); names && entry->d_tag != DT_NULL;
+         entry++)
+        if (entry->d_tag == DT_NEEDED && strstr(names + entry->d_un.d_val, part))
+            return true;
+    return false;
+}
+
+void import_redirect(const struct import *import, void *target) {
+    void *page = (void *)page_of((uintptr_t)import->slot);
+    if (import->is_read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)
+        return;
+    STORE_RELEASE(*import->slot, target);
+    if (import->is_read_only)
+        mprotect(page, 1, PROT_READ);
+}

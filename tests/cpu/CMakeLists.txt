@@ -1,0 +1,40 @@
+function(add_cpu_program name source)
+  lapse_add_test_program(${name} ${source})
+  target_compile_options(${name} PRIVATE -g)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})
+  add_dependencies(cpu_tests ${name})
+endfunction()
+
+lapse_add_tests(cpu ../report/made_spool.cpp openmp_test.cpp program_test.cpp report_test.cpp
+                samples_test.cpp)
+target_link_libraries(cpu_tests PRIVATE lapse_format)
+add_dependencies(cpu_tests cpu_tool timer_tool lapse_cli)
+
+add_cpu_program(cpu_annotated workload.c lapse)
+add_cpu_program(cpu_plain workload.c)
+target_include_directories(cpu_plain PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(cpu_plain PRIVATE LAPSE_DISABLE)
+
+foreach(name first second stripped)
+  lapse_add_test_module(cpu_${name} library.c)
+  target_compile_definitions(cpu_${name} PRIVATE NAME=in_${name})
+  add_dependencies(cpu_tests cpu_${name})
+endforeach()
+target_link_options(cpu_stripped PRIVATE -s)
+
+# The runtimes are not built with the sanitizers, which then see races in them.
+if(LAPSE_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  add_cpu_program(cpu_teams_gomp teams.c lapse -fopenmp)
+  target_compile_options(cpu_teams_gomp PRIVATE -fopenmp)
+endif()
+find_library(LLVM_OPENMP_LIBRARY libomp.so.5)
+if(LLVM_OPENMP_LIBRARY)
+  add_cpu_program(cpu_teams_llvm teams.c lapse ${LLVM_OPENMP_LIBRARY})
+  # Its imports are then bound at once, and made read-only.
+  target_link_options(cpu_teams_llvm PRIVATE LINKER:-z,now,-z,relro)
+else()
+  lapse_leave_out_tests("of LLVM's OpenMP runtime" "libomp-dev")
+endif()

@@ -1,0 +1,67 @@
+// Which processes the preloaded tool records, and that it leaves the others as they were.
+#include "cpu/sampling.hpp"
+
+namespace {
+
+Outcome run_script(const Sandbox &box, const std::string &script) {
+    Outcome outcome =
+        box.lapse({"run", "--", "sh", "-c", script}, {{"PLAIN", test_program("cpu_plain")}});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome;
+}
+
+} // namespace
+
+TEST(Program, IsFoundBehindWrappersAndHelpersLeaveNothing) {
+    REQUIRE_PRELOADING();
+    REQUIRE_SAMPLING();
+    Sandbox box;
+    Outcome outcome =
+        run_script(box, "i=0; while [ $i -lt 100000 ]; do i=$((i+1)); done; "
+                        "ls | sort >/dev/null; sleep 0.05; env nice \"$PLAIN\" regions; true");
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("profile of cpu_plain:"), HasSubstr("\nheavy ")));
+    EXPECT_THAT(box.files(".spool"), IsEmpty());
+    Json profile = read_json(box.file(".profile.json"));
+    EXPECT_THAT(cpu_of(profile, "heavy", ""), IsAboutSeconds(0.3));
+}
+
+TEST(Program, ShortThreadsAreSampled) {
+    REQUIRE_PRELOADING();
+    REQUIRE_SAMPLING();
+    Sandbox box;
+    run_script(box, "\"$PLAIN\" short_threads");
+    EXPECT_THAT(cpu_of(report_of(box), "in_thread"), IsAboutSeconds(0.4));
+}
+
+TEST(Program, AForkedWorkerIsSampledAndHasNotDied) {
+    REQUIRE_PRELOADING();
+    REQUIRE_SAMPLING();
+    Sandbox box;
+    run_script(box, "\"$PLAIN\" light fork");
+    Json profile = report_of(box);
+    EXPECT_EQ(profile["complete"], true);
+    EXPECT_EQ(profile["processes"].size(), 2);
+    EXPECT_GT(cpu_of(profile, "in_child"), 0);
+    EXPECT_THAT(cpu_of(profile, "light"), IsAboutSeconds(0.15));
+}
+
+TEST(Program, AHelperCanStillDoWhatTakesASingleThread) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    EXPECT_EQ(run_script(box, "\"$PLAIN\" alone").out,
+              box.run({test_program("cpu_plain"), "alone"}).out);
+}
+
+TEST(Program, ItEndsWhenItsLastThreadDoes) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    run_script(box, "\"$PLAIN\" pthread_exit && \"$PLAIN\" light pthread_exit");
+    EXPECT_EQ(read_json(box.file(".profile.json"))["complete"], true);
+}
+
+TEST(Program, NothingIsRecordedWhileProfilingIsOff) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    run_script(box, "LAPSE_PROFILING=0 \"$PLAIN\" light");
+    EXPECT_THAT(box.files(".profile.json"), IsEmpty());
+}

@@ -1,0 +1,101 @@
+// What reports make of the cpu tool's records.
+#include "cpu/sampling.hpp"
+
+extern "C" {
+#include "format/cpu_records.h"
+}
+
+namespace {
+
+template <typename Record> void add(MadeSpool &spool, cpu_record_type type, Record record) {
+    spool.add(static_cast<spool_record_type>(type), record);
+}
+
+void add_function(MadeSpool &spool, uint32_t id, const std::string &name) {
+    struct {
+        spool_record record;
+        uint32_t id, module;
+        uint64_t address;
+        char name[64];
+    } function = {{}, id, 0, 0, {}};
+    name.copy(function.name, sizeof function.name - 1);
+    add(spool, RECORD_CPU_FUNCTION, function);
+}
+
+spool_cpu_usage usage_of(uint64_t threads, uint64_t cpus, uint64_t queued_ms = 0) {
+    spool_cpu_usage usage{};
+    usage.period_ns = 10 * MS;
+    usage.user_ns = (1000 * threads - queued_ms - 100) * MS;
+    usage.system_ns = 100 * MS;
+    usage.queued_ns = queued_ms * MS;
+    usage.involuntary_switches = 7;
+    usage.threads = threads;
+    usage.cpus[0] = cpus;
+    return usage;
+}
+
+MadeSpool sampled(int rank = 0, int ranks = 1, uint64_t cpus = 0b1111) {
+    MadeSpool spool(rank, ranks);
+    uint32_t solve = spool.region("solve", {600 * MS});
+    uint32_t wait = spool.region("MPI_Wait", {200 * MS}, 0, KIND_MPI);
+    spool_cpu_usage usage = usage_of(1, cpus);
+    usage.openmp_samples = 10;
+    add(spool, RECORD_CPU_USAGE, usage);
+    add_function(spool, 1, "_ZN4Pair7computeEi");
+    add_function(spool, 2, "setup.constprop.0");
+    add_function(spool, 3, "spin");
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 1, solve, 0, 50});
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 1, 0, 0, 5});
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 2, 0, 0, 15});
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 3, wait, 0, 20});
+    return spool;
+}
+
+} // namespace
+
+TEST(CpuReport, ListsFunctionsOverallByRegionAndOutsideAny) {
+    Sandbox box;
+    sampled().write(box);
+    std::string table = output_of(box, {"report"});
+    EXPECT_THAT(line_of(table, "Pair::"),
+                ElementsAre("Pair::compute(int)", "55", "550ms", "55.0%"));
+    Words lines = lines_of(table.substr(table.find("Functions by region")));
+    EXPECT_THAT(Words(lines.begin() + 1, lines.begin() + 6),
+                ElementsAre(ContainsRegex("^solve +50 "), ContainsRegex("^  Pair::compute.* 50 "),
+                            ContainsRegex("^.outside regions. +20 "),
+                            ContainsRegex("^  setup +15 "),
+                            ContainsRegex("^  Pair::compute.* 5 ")));
+    EXPECT_THAT(table, HasSubstr("CPU time: 1.00s (100ms in the kernel) in 1.00s of wall time; 7 "
+                                 "involuntary context switches.\n"));
+}
+
+TEST(CpuReport, SpinningIsNoWork) {
+    Sandbox box;
+    sampled().write(box);
+    EXPECT_THAT(
+        output_of(box, {"report", "--all"}),
+        AllOf(Not(HasSubstr("spin ")), HasSubstr("20.0% in MPI and 10.0% in the OpenMP runtime")));
+}
+
+TEST(CpuReport, RanksAddUpAndTheJsonReadsBackTheSame) {
+    Sandbox box;
+    sampled(0, 3, 0b1011).write(box);
+    sampled(1, 3, 0b10101010).write(box);
+    sampled(2, 3, 0b1011).write(box);
+    EXPECT_NEAR(cpu_of(report_of(box), "Pair::compute(int)", "solve"), 1.5, 1e-9);
+    std::string table = output_of(box, {"report"});
+    EXPECT_THAT(table, HasSubstr("CPUs allowed: 0-1,3 for ranks 0,2; 1-7:2 for rank 1.\n"));
+    box.write("saved.json", output_of(box, {"report", "-f", "json"}));
+    EXPECT_EQ(output_of(box, {"report", "saved.json"}), table);
+}
+
+TEST(CpuReport, RecordsThatAreCutShortOrNameNothingDoNoHarm) {
+    Sandbox box;
+    MadeSpool spool = sampled();
+    for (cpu_record_type type :
+         {RECORD_CPU_USAGE, RECORD_CPU_MODULE, RECORD_CPU_FUNCTION, RECORD_CPU_SAMPLES})
+        add(spool, type, std::array<uint64_t, 2>{0, UINT64_MAX});
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 99, 99, 0, 1});
+    spool.write(box);
+    EXPECT_EQ(cpu_of(report_of(box), "[unknown]", ""), 0.01);
+}

@@ -1,0 +1,183 @@
+#include "cpu/program.h"
+
+#include "cpu/sampler.h"
+#include "recording/tool.h"
+#include "support/guard.h"
+#include "support/quiet_thread.h"
+#include "support/thread_table.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    LEAST_CPU_NS = 100000000,
+    /* Most helpers end sooner, and so never cost the kernel's set-up of perf events. */
+    FIRST_WAIT_MS = 4,
+    LONGEST_WAIT_MS = 250,
+};
+
+enum stage {
+    LEFT_ALONE,
+    SCOUTED,
+    FOUND,
+    ENDED
+};
+
+static struct program {
+    pid_t pid;
+    enum stage stage;
+    pid_t scout; /* 0 until it runs */
+    bool has_scout;
+    uint32_t stops; /* a futex */
+} program;
+
+/* Its destructor runs if the thread that started the scout calls pthread_exit. */
+static pthread_key_t starter_key;
+
+/* ThreadSanitizer kills a forked child that starts a thread. */
+extern void tsan_init(void) __asm__("__tsan_init") __attribute__((weak));
+
+static bool is_wrapper(void) {
+    static const char *const patterns[] = {
+        /* Shells. */
+        "sh", "[abckz]sh", "[bd]ash", "[tm][ck]sh", "ksh93", "fish", "busybox",
+        /* Launchers and their daemons. */
+        "mpirun*", "mpiexec*", "orte[dr]*", "prte", "prte[dr]*", "prun", "hydra_*", "srun",
+        "salloc", "slurmstepd", "aprun", "jsrun", "palsd", "flux", "flux-*", "ssh",
+        /* Others that start the program. */
+        "lapse", "nsys", "ncu", "perf", "gdb", "strace", "make", "ctest", "apptainer",
+        "singularity"};
+    char path[PATH_MAX] = "";
+    const char *name = readlink("/proc/self/exe", path, sizeof path - 1) > 0
+                           ? basename(path)
+                           : program_invocation_short_name;
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool sleep_unless_stopped(long ms) {
+    struct timespec limit = {0, ms * 1000000};
+    syscall(SYS_futex, &program.stops, FUTEX_WAIT_PRIVATE, 0, &limit, NULL, 0);
+    return !LOAD_ACQUIRE(program.stops);
+}
+
+static void wake_scout(void) {
+    STORE_RELEASE(program.stops, 1);
+    syscall(SYS_futex, &program.stops, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+static void *scout(void *unused) {
+    STORE(program.scout, (pid_t)syscall(SYS_gettid));
+    prctl(PR_SET_NAME, "lapse");
+    if (!sleep_unless_stopped(FIRST_WAIT_MS) || !quiet_thread_take_descriptors())
+        return unused;
+    struct guard guard;
+    guard_enter(&guard);
+    long wait_ms = FIRST_WAIT_MS;
+    do {
+        sampler_gather();
+        if (program_has_worked()) {
+            if (!recorder->begin())
+                program_has_ended();
+            break;
+        }
+        wait_ms = wait_ms < LONGEST_WAIT_MS ? wait_ms * 3 / 2 : wait_ms;
+    } while (sleep_unless_stopped(wait_ms));
+    return unused;
+}
+
+bool program_is_scout(void *(*body)(void *)) {
+    return body == scout;
+}
+
+void program_start_scout(void) {
+    int saved_errno = errno;
+    STORE(program.stops, 0);
+    STORE(program.scout, 0);
+    pthread_t thread;
+    if (LOAD(program.stage) == SCOUTED && quiet_thread_start(&thread, scout)) {
+        pthread_detach(thread);
+        pthread_setspecific(starter_key, &program);
+        STORE_RELEASE(program.has_scout, true);
+    }
+    errno = saved_errno;
+}
+
+/* Not pthread_join, which returns before the kernel has let go of the thread. */
+bool program_stop_scout(void) {
+    if (program.pid != getpid() ||
+        !__atomic_exchange_n(&program.has_scout, false, __ATOMIC_ACQ_REL))
+        return false;
+    int saved_errno = errno;
+    wake_scout();
+    for (unsigned tries = 0;
+         (!LOAD(program.scout) || syscall(SYS_tgkill, program.pid, LOAD(program.scout), 0) == 0) &&
+         thread_pause_briefly(&tries);)
+        continue;
+    errno = saved_errno;
+    return true;
+}
+
+/* The scout must not keep a process alive whose own threads have all ended. */
+static void end_starter(void *unused) {
+    (void)unused;
+    wake_scout();
+}
+
+static void notice_fork(void) {
+    if (program.pid == getpid())
+        return;
+    enum stage stage = program.stage == FOUND ? SCOUTED : program.stage;
+    program = (struct program){.pid = getpid(), .stage = stage};
+    sampler_forget();
+}
+
+static void after_fork_in_child(void) {
+    notice_fork();
+    if (!tsan_init)
+        program_start_scout();
+}
+
+void program_start(void) {
+    int saved_errno = errno;
+    program.pid = getpid();
+    sampler_start();
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+    if (pthread_key_create(&starter_key, end_starter) == 0 && !is_wrapper()) {
+        program.stage = SCOUTED;
+        program_start_scout();
+    }
+    errno = saved_errno;
+}
+
+bool program_is_sampled(void) {
+    if (!program.pid)
+        return false;
+    notice_fork();
+    enum stage stage = LOAD(program.stage);
+    return stage == SCOUTED || stage == FOUND;
+}
+
+bool program_has_worked(void) {
+    return program.pid == getpid() && LOAD(program.stage) != LEFT_ALONE &&
+           sampler_cpu_ns() >= LEAST_CPU_NS;
+}
+
+void program_is_found(void) {
+    notice_fork();
+    STORE(program.stage, FOUND);
+    wake_scout();
+}
+
+void program_has_ended(void) {
+    STORE(program.stage, ENDED);
+    wake_scout();
+}

@@ -1,0 +1,24 @@
+/* Tells the program from the shells, launchers and helpers that inherit LD_PRELOAD with it.
+ * A process is recorded from its first event, or once it has used a tenth of a second of CPU time.
+ * Until then a thread of Lapse's, the scout, keeps its samples in memory. */
+#ifndef LAPSE_CPU_PROGRAM_H
+#define LAPSE_CPU_PROGRAM_H
+
+#include <stdbool.h>
+
+/* As the tool is loaded. It leaves a shell or a launcher alone. */
+void program_start(void);
+/* Whether new threads are to be sampled. Call it first wherever the program enters the tool, since
+ * it notices a fork that ran no handlers. */
+bool program_is_sampled(void);
+/* Whether it is no shell or launcher, and has used that CPU time. */
+bool program_has_worked(void);
+/* The spool has begun, or has ended. */
+void program_is_found(void);
+void program_has_ended(void);
+bool program_is_scout(void *(*body)(void *));
+/* Around a call that fails in a process with more than one thread. */
+bool program_stop_scout(void);
+void program_start_scout(void);
+
+#endif
