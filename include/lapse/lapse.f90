@@ -49,6 +49,12 @@ module lapse
     character(len=256, kind=c_char) :: file
   end type
 
+  ! Points to the library's lapse_listening. While that is 0, the frequent calls return at once.
+  type :: flag_pointer
+    integer(c_int8_t), pointer :: low_byte => null()
+  end type
+  type(flag_pointer), target :: listening
+
   ! A flag that changes the size of C's double, such as -freal-8-real-16, cannot call C.
   integer, parameter :: real_8_must_stay_8_bytes = 1/merge(1, 0, storage_size(1.0_c_double) == 64)
 
@@ -57,15 +63,24 @@ module lapse
   end interface
 
   interface
+    pure type(c_ptr) function lapse_listening_address() bind(c)
+      import
+    end function
+    pure subroutine c_copy(from, to, bytes) bind(c, name="bcopy")
+      import
+      type(c_ptr), intent(in) :: from
+      type(c_ptr), value :: to
+      integer(c_size_t), value :: bytes
+    end subroutine
     pure subroutine c_lap_push(iteration) bind(c, name="lapse_lap_push")
       import
       integer(c_int64_t), value :: iteration
     end subroutine
-    pure subroutine lapse_section_start(section) bind(c)
+    pure subroutine c_section_start(section) bind(c, name="lapse_section_start")
       import
       type(lapse_section), value :: section
     end subroutine
-    pure subroutine lapse_section_stop(section) bind(c)
+    pure subroutine c_section_stop(section) bind(c, name="lapse_section_stop")
       import
       type(lapse_section), value :: section
     end subroutine
@@ -73,7 +88,7 @@ module lapse
       import
       type(lapse_section), value :: section
     end subroutine
-    pure subroutine lapse_region_pop() bind(c)
+    pure subroutine c_region_pop() bind(c, name="lapse_region_pop")
     end subroutine
     integer(c_int) function c_region_depth() bind(c, name="lapse_region_depth")
       import
@@ -204,6 +219,17 @@ module lapse
 
 contains
 
+  pure recursive logical function is_off()
+    is_off = associated(listening%low_byte)
+    if (is_off) is_off = listening%low_byte == 0
+  end function
+
+  ! C sets the pointer, as a pure procedure may not. Threads that race set it alike.
+  pure recursive subroutine find_listening()
+    if (associated(listening%low_byte)) return
+    call c_copy(lapse_listening_address(), c_loc(listening), c_sizeof(c_null_ptr))
+  end subroutine
+
   ! Each kind is tested apart, since a flag may make two of them one.
   pure recursive integer(c_int64_t) function whole(number)
     class(*), intent(in) :: number
@@ -299,8 +325,26 @@ contains
     section%handle = lapse_section_create_n(name, trimmed(name), storage%given)
   end function
 
+  pure recursive subroutine lapse_section_start(section)
+    type(lapse_section), intent(in) :: section
+    if (is_off()) return
+    call find_listening()
+    call c_section_start(section)
+  end subroutine
+
+  pure recursive subroutine lapse_section_stop(section)
+    type(lapse_section), intent(in) :: section
+    if (.not. is_off()) call c_section_stop(section)
+  end subroutine
+
+  pure recursive subroutine lapse_region_pop()
+    if (.not. is_off()) call c_region_pop()
+  end subroutine
+
   pure recursive subroutine push_plain(name)
     character(len=*), intent(in) :: name
+    if (is_off()) return
+    call find_listening()
     call lapse_region_push_n(name, trimmed(name), c_null_ptr)
   end subroutine
 

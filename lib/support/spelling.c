@@ -29,10 +29,11 @@ size_t spelling_slips(const char *a, const char *b) {
 }
 
 bool spelling_is_one_slip(const char *a, const char *b) {
-    /* One slip leaves the first letter or the last in place, in all but the shortest texts. */
-    const size_t a_length = strlen(a);
-    const size_t b_length = strlen(b);
-    if (a_length > 2 && b_length > 2 && *a != *b && a[a_length - 1] != b[b_length - 1])
-        return false;
-    return a_length <= b_length + 1 && b_length <= a_length + 1 && spelling_slips(a, b) == 1;
+    /* Every start-up asks this of the whole environment, so it builds no table. */
+    while (*a && *a == *b)
+        a++, b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) == 1;
+    return strcmp(a + 1, b + 1) == 0 || strcmp(a + 1, b) == 0 || strcmp(a, b + 1) == 0 ||
+           (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
 }

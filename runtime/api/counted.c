@@ -54,8 +54,6 @@ lapse_section *lapse_section_create_n(const char *name, size_t length,
 }
 
 void lapse_region_push_n(const char *name, size_t length, const lapse_attributes *attributes) {
-    if (!LOAD(lapse_listening))
-        return;
     TERMINATE(name, length);
     if (attributes)
         lapse_region_push_with(name, attributes);

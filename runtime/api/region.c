@@ -1,5 +1,4 @@
 /* Regions, laps, scopes and copies: the spans that lie on a thread's stacks. */
-#include "api/copy.h"
 #include "api/entry.h"
 #include "dispatch/fence.h"
 #include "dispatch/shield.h"
@@ -37,6 +36,14 @@ ALWAYS_INLINE uint32_t key_of(const struct thread *thread, enum span_kind kind) 
     return thread ? shield_key_of(thread->number, kind) : 0;
 }
 
+/* For the warning about a pop too many, which can only follow that of an outermost region. */
+ALWAYS_INLINE void keep_outermost_name(struct thread *thread, const char *name) {
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof thread->outermost_region - 1; at++)
+        if (!(thread->outermost_region[at] = name[at]))
+            break;
+}
+
 static NOINLINE void push_slowly(const char *name, const lapse_attributes *attributes,
                                  const int64_t *lap, lapse_scope *scope) {
     if (scope)
@@ -47,10 +54,8 @@ static NOINLINE void push_slowly(const char *name, const lapse_attributes *attri
     const struct tool_set *tools = tools_unless_paused();
     struct thread *thread = thread_enter();
     if (LIKELY(thread)) {
-        /* A pop too many can only follow that of an outermost region. */
         if (tools->has_shield && !span_stack_depth(&thread->regions))
-            copy_terminated(thread->outermost_region, name,
-                            strnlen(name, sizeof thread->outermost_region - 1));
+            keep_outermost_name(thread, name);
         tools = span_stack_push(&thread->regions, tools);
         thread_leave(&thread->head);
     }
@@ -126,27 +131,53 @@ ALWAYS_INLINE struct thread *count_directly(const struct tool_set *direct, bool 
     return LIKELY(counts) ? thread : NULL;
 }
 
-void lapse_region_push(const char *name) {
+static NOINLINE void push_shielded(const char *name, lapse_scope *scope) {
+    const struct tool_set *tools = lone_shielded_tool();
+    struct thread *thread = LIKELY(name) ? count_directly(tools, true, NULL) : NULL;
+    if (UNLIKELY(!thread)) {
+        push_slowly(name, NULL, NULL, scope);
+        return;
+    }
+    if (scope)
+        *scope = (lapse_scope){tools, thread->serial};
+    if (LIKELY(span_stack_depth(&thread->regions) == 1))
+        keep_outermost_name(thread, name);
+    struct tool *tool = tools->tools[0];
+    BEHIND_SHIELD(tool, if (span_may_begin(tool, SPAN_REGION, key_of(thread, SPAN_REGION), 0))
+                            tools->direct.push(name));
+}
+
+static NOINLINE void pop_shielded(const lapse_scope *scope) {
+    const struct tool_set *tools = lone_shielded_tool();
+    const struct thread *thread = count_directly(tools, false, scope);
+    if (LIKELY(thread))
+        BEHIND_SHIELD(tools->tools[0],
+                      span_end(tools->tools[0], SPAN_REGION, key_of(thread, SPAN_REGION), 0));
+    else
+        pop_slowly(scope);
+}
+
+EVENT_PATH void lapse_region_push(const char *name) {
     const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
     if (LIKELY(name && count_directly(tools, true, NULL)))
         tools->direct.push(name);
     else
-        push_slowly(name, NULL, NULL, NULL);
+        push_shielded(name, NULL);
 }
 
-void lapse_region_pop(void) {
+EVENT_PATH void lapse_region_pop(void) {
     const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
     if (LIKELY(count_directly(tools, false, NULL)))
         tools->direct.pop();
     else if (LOAD(lapse_listening))
-        pop_slowly(NULL);
+        pop_shielded(NULL);
 }
 
-void lapse_scope_push(lapse_scope *scope, const char *name) {
+EVENT_PATH void lapse_scope_push(lapse_scope *scope, const char *name) {
     const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
     const struct thread *thread = LIKELY(name) ? count_directly(tools, true, NULL) : NULL;
     if (UNLIKELY(!thread)) {
-        push_slowly(name, NULL, NULL, scope);
+        push_shielded(name, scope);
         return;
     }
     *scope = (lapse_scope){tools, thread->serial};
@@ -156,11 +187,11 @@ void lapse_scope_push(lapse_scope *scope, const char *name) {
         tools->direct.push(name);
 }
 
-void lapse_scope_pop(const lapse_scope *scope) {
+EVENT_PATH void lapse_scope_pop(const lapse_scope *scope) {
     const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
     if (UNLIKELY(!count_directly(tools, false, scope))) {
         if (scope->tools_)
-            pop_slowly(scope);
+            pop_shielded(scope);
     } else if (LIKELY(tools->direct.pop_scope)) {
         tools->direct.pop_scope((uintptr_t)scope);
     } else {

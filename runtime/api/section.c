@@ -224,44 +224,63 @@ static NOINLINE void stop_slowly(uint64_t handle) {
         TELL(tool, stop_profile_section, (id_in(slot, tool)));
 }
 
-/* Enters the thread if the direct tool knows the section. Else NULL. */
-ALWAYS_INLINE struct thread *enter_if_direct(const struct tool_set *direct,
-                                             const struct slot *slot) {
-    return LIKELY(slot && LOAD_ACQUIRE(slot->tools) == direct) ? thread_try_enter() : NULL;
+/* Notes a start, or pairs a stop with the latest start, if `direct` knows the section and that
+ * takes no call. Else it does nothing, and returns NULL. */
+ALWAYS_INLINE const struct slot *pair_directly(const struct tool_set *direct, uint64_t handle,
+                                               bool is_start) {
+    const struct slot *slot = LIKELY(direct) ? slot_find(handle) : NULL;
+    struct thread *thread =
+        LIKELY(slot && LOAD_ACQUIRE(slot->tools) == direct) ? thread_try_enter() : NULL;
+    if (UNLIKELY(!thread))
+        return NULL;
+    struct open_starts *starts = &thread->head.starts;
+    const struct open_start *last = is_start ? NULL : open_starts_last(starts, (uint32_t)handle);
+    if (UNLIKELY(is_start ? starts->count == starts->capacity : !last || last->time != PASSED_ON)) {
+        thread_leave(&thread->head);
+        return NULL;
+    }
+    if (is_start)
+        note_start(starts, handle, PASSED_ON);
+    else
+        open_starts_drop_last(starts);
+    thread_leave(&thread->head);
+    return slot;
 }
 
-void lapse_section_start(lapse_section *section) {
-    uint64_t handle = (uint64_t)section;
-    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
-    const struct slot *slot = LIKELY(tools) ? slot_find(handle) : NULL;
-    struct thread *thread = enter_if_direct(tools, slot);
-    bool is_noted = LIKELY(thread) && thread->head.starts.count < thread->head.starts.capacity;
-    if (LIKELY(is_noted))
-        note_start(&thread->head.starts, handle, PASSED_ON);
-    if (LIKELY(thread))
-        thread_leave(&thread->head);
-    if (LIKELY(is_noted))
-        tools->direct.start(LOAD(slot->direct_id));
-    else if (LOAD(lapse_listening))
+static NOINLINE void start_shielded(uint64_t handle) {
+    const struct tool_set *tools = lone_shielded_tool();
+    const struct slot *slot = pair_directly(tools, handle, true);
+    if (LIKELY(slot))
+        BEHIND_SHIELD(tools->tools[0], tools->direct.start(LOAD(slot->direct_id)));
+    else
         start_slowly(handle);
 }
 
-void lapse_section_stop(lapse_section *section) {
-    uint64_t handle = (uint64_t)section;
+static NOINLINE void stop_shielded(uint64_t handle) {
+    const struct tool_set *tools = lone_shielded_tool();
+    const struct slot *slot = pair_directly(tools, handle, false);
+    if (LIKELY(slot))
+        BEHIND_SHIELD(tools->tools[0], tools->direct.stop(LOAD(slot->direct_id)));
+    else
+        stop_slowly(handle);
+}
+
+EVENT_PATH void lapse_section_start(lapse_section *section) {
     const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
-    const struct slot *slot = LIKELY(tools) ? slot_find(handle) : NULL;
-    struct thread *thread = enter_if_direct(tools, slot);
-    const struct open_start *last =
-        LIKELY(thread) ? open_starts_last(&thread->head.starts, (uint32_t)handle) : NULL;
-    bool is_paired = LIKELY(last) && last->time == PASSED_ON;
-    if (LIKELY(is_paired))
-        open_starts_drop_last(&thread->head.starts);
-    if (LIKELY(thread))
-        thread_leave(&thread->head);
-    if (LIKELY(is_paired))
+    const struct slot *slot = pair_directly(tools, (uint64_t)section, true);
+    if (LIKELY(slot))
+        tools->direct.start(LOAD(slot->direct_id));
+    else if (LOAD(lapse_listening))
+        start_shielded((uint64_t)section);
+}
+
+EVENT_PATH void lapse_section_stop(lapse_section *section) {
+    const struct tool_set *tools = LOAD_ACQUIRE(dispatch.direct);
+    const struct slot *slot = pair_directly(tools, (uint64_t)section, false);
+    if (LIKELY(slot))
         tools->direct.stop(LOAD(slot->direct_id));
     else if (LOAD(lapse_listening))
-        stop_slowly(handle);
+        stop_shielded((uint64_t)section);
 }
 
 lapse_range lapse_range_begin_with(const char *name, const lapse_attributes *attributes) {

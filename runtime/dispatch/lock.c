@@ -10,6 +10,19 @@
 #include <unistd.h>
 
 _Alignas(CACHE_LINE) struct lock host_lock;
+struct thread_offsets thread_offsets;
+
+void hold_prepare(void) {
+    threads_notice_fork(false);
+    struct _pthread_cleanup_buffer probe;
+    on_jump_begin(&probe, free, NULL);
+    void *const *word = (void *const *)pthread_self();
+    while (LOAD(*word) != &probe)
+        word++;
+    on_jump_end(&probe, false);
+    STORE(thread_offsets.on_jump, (uintptr_t)word - thread_identity());
+    STORE(thread_offsets.error_number, (uintptr_t)&errno - thread_identity());
+}
 
 static bool try_take(struct lock *lock) {
     uintptr_t none = 0;

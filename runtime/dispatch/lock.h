@@ -58,26 +58,38 @@ static inline void lock_forget_owner(struct lock *lock) {
 struct hold {
     struct _pthread_cleanup_buffer on_jump;
     struct lock *lock;
-    int *errno_at, saved_errno;
+    int saved_errno;
     int cancel_state; /* -1 if it has not been changed */
     bool outermost;
 };
 
+/* Where glibc keeps errno and the list of on_jump_begin, from a thread's address. Three calls to
+ * reach them would cost as much as all the rest of a shielded event. */
+extern HIDDEN struct thread_offsets { uintptr_t error_number, on_jump; } thread_offsets;
+
+#define THREAD_FIELD(type, field) (*(type *)(thread_identity() + LOAD(thread_offsets.field)))
+
+/* Repeatable. It also notices that the process is a child which ran no fork handler. */
+COLD void hold_prepare(void);
 void hold_wait(struct hold *hold);
 void hold_release(const struct hold *hold);
 void hold_abandon(void *hold);
 
 ALWAYS_INLINE void hold_begin(struct hold *hold, struct lock *lock) {
-    hold->errno_at = &errno;
-    hold->saved_errno = *hold->errno_at;
-    if (UNLIKELY(!LOAD(thread_index.is_current)))
-        threads_notice_fork(false);
+    if (UNLIKELY(!LOAD_ACQUIRE(thread_index.is_current)))
+        hold_prepare();
+    hold->saved_errno = THREAD_FIELD(int, error_number);
     hold->outermost = !lock_is_mine(lock);
     if (UNLIKELY(!hold->outermost))
         return;
     hold->lock = lock;
     hold->cancel_state = -1;
-    on_jump_begin(&hold->on_jump, hold_abandon, hold);
+    hold->on_jump.__routine = hold_abandon;
+    hold->on_jump.__arg = hold;
+    hold->on_jump.__prev = THREAD_FIELD(void *, on_jump);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    STORE(THREAD_FIELD(void *, on_jump), &hold->on_jump);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (LIKELY(IS_ALONE))
         STORE(lock->owner, thread_identity());
     else
@@ -92,9 +104,9 @@ ALWAYS_INLINE void hold_end(struct hold *hold) {
             STORE_RELEASE(hold->lock->owner, 0);
         else
             hold_release(hold);
-        on_jump_end(&hold->on_jump, false);
+        STORE_RELEASE(THREAD_FIELD(void *, on_jump), hold->on_jump.__prev);
     }
-    *hold->errno_at = hold->saved_errno;
+    THREAD_FIELD(int, error_number) = hold->saved_errno;
 }
 
 #endif

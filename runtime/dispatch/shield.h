@@ -20,13 +20,8 @@ extern HIDDEN const struct tool *shield_last_tool;
 /* Held while tools are finalized outside host_lock, so that exit waits for them. */
 extern HIDDEN struct lock finalize_lock;
 
-/* Runs `statement`, which calls the tool, behind its shield if it has one. */
-#define WITH_TOOL(tool, statement)                                                                 \
+#define BEHIND_SHIELD(tool, statement)                                                             \
     do {                                                                                           \
-        if (!(tool)->shielded) {                                                                   \
-            statement;                                                                             \
-            break;                                                                                 \
-        }                                                                                          \
         struct hold hold_;                                                                         \
         hold_begin(&hold_, &host_lock);                                                            \
         if (LIKELY(hold_.outermost && (tool)->running)) {                                          \
@@ -35,6 +30,21 @@ extern HIDDEN struct lock finalize_lock;
         }                                                                                          \
         hold_end(&hold_);                                                                          \
     } while (0)
+
+/* Runs `statement`, which calls the tool, behind its shield if it has one. */
+#define WITH_TOOL(tool, statement)                                                                 \
+    do {                                                                                           \
+        if ((tool)->shielded) {                                                                    \
+            BEHIND_SHIELD(tool, statement);                                                        \
+        } else {                                                                                   \
+            statement;                                                                             \
+        }                                                                                          \
+    } while (0)
+
+/* The present set if it is one shielded tool that may simply be called behind its shield. */
+ALWAYS_INLINE const struct tool_set *lone_shielded_tool(void) {
+    return LIKELY(!lock_is_mine(&host_lock)) ? LOAD_ACQUIRE(dispatch.shielded) : NULL;
+}
 
 /* Calls one hook, if the tool has it. */
 #define TELL(tool, hook, arguments)                                                                \
@@ -74,14 +84,16 @@ static inline uint32_t shield_key_of(uint32_t thread_number, enum span_kind kind
 /* Before a begin hook. False if the hook must not be called. */
 ALWAYS_INLINE bool span_may_begin(struct tool *tool, enum span_kind kind, uint32_t key,
                                   uint64_t id) {
-    struct open_start *span = tool->shielded && key ? open_starts_next(&tool->open_spans) : NULL;
-    if (span) {
+    if (UNLIKELY(!tool->shielded))
+        return true;
+    struct open_start *span = LIKELY(key) ? open_starts_next(&tool->open_spans) : NULL;
+    if (LIKELY(span)) {
         span->id = key;
         span->flags = kind;
         span->value = id;
         open_starts_add(&tool->open_spans);
     }
-    return span || !tool->shielded;
+    return span;
 }
 
 /* The latest span with this key, or the one among them with this `scope`. NULL if there is none. */
@@ -89,7 +101,7 @@ struct open_start *shield_find_span(struct tool *tool, uint32_t key, uint64_t sc
 void shield_close_span(struct tool *tool, struct open_start *span);
 
 ALWAYS_INLINE void span_end(struct tool *tool, enum span_kind kind, uint32_t key, uint64_t id) {
-    if (!tool->shielded) {
+    if (UNLIKELY(!tool->shielded)) {
         call_end_hook(tool, kind, id);
         return;
     }

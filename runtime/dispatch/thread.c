@@ -65,6 +65,7 @@ static bool forked(struct thread_head *own) {
 
 void thread_prepare(void) {
     static const struct thread_kind kind = {create, end, interrupted, recover, forked};
+    hold_prepare();
     threads_prepare(&kind, &first_thread.head);
 }
 

@@ -28,7 +28,7 @@ ON_HOT_PAGE struct dispatch_state dispatch = {.present = &no_tools};
 ON_HOT_PAGE static struct tool_set first_set;
 
 static const struct tool_set *newest = &no_tools;
-/* What dispatch.direct is when there is no pause. */
+/* What dispatch.direct or dispatch.shielded is when there is no pause. */
 static const struct tool_set *unpaused;
 
 /* It takes no lock, so that a signal handler may pause. Whoever stores last has seen every change.
@@ -40,7 +40,10 @@ static void refresh_direct(void) {
                                             : __atomic_load_n(&unpaused, __ATOMIC_SEQ_CST);
         if (wanted == stored)
             return;
-        __atomic_store_n(&dispatch.direct, stored = wanted, __ATOMIC_SEQ_CST);
+        bool has_shield = wanted && wanted->has_shield;
+        __atomic_store_n(&dispatch.direct, has_shield ? NULL : wanted, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&dispatch.shielded, has_shield ? wanted : NULL, __ATOMIC_SEQ_CST);
+        stored = wanted;
     }
 }
 
@@ -83,7 +86,8 @@ static void find_direct_hooks(struct tool_set *set) {
             OR_NONE(push_scope, push_scope),         OR_NONE(pop_scope, pop_scope),
             OR_NONE(create, create_profile_section), OR_NONE(destroy, destroy_profile_section)};
         set->has_shield |= tool->shielded;
-        if (tool->shielded || (hooks->push_region_with && !hooks->push_profile_region) ||
+        if ((tool->shielded && (set->count > 1 || hooks->pop_scope)) ||
+            (hooks->push_region_with && !hooks->push_profile_region) ||
             (hooks->create_section_with && !hooks->create_profile_section))
             set->can_be_direct = false;
         if (memcmp(&direct, none, sizeof direct) != 0) {

@@ -65,6 +65,8 @@ extern HIDDEN struct dispatch_state {
     /* The present set while its direct hooks may simply be called: there is no pause, shield, fence
      * or second tool. Else NULL. */
     const struct tool_set *direct;
+    /* The same for a set of just one tool, which is shielded. */
+    const struct tool_set *shielded;
     const struct tool_set *present;
     uintptr_t first_thread; /* the identity of the thread that has the static record */
     void (*fence)(uint32_t device);

@@ -14,12 +14,22 @@
 
 static bool settings_read; /* under host_lock */
 static bool named_tools_early;
+/* The list in a flag, read with the first settings. It may be NULL. */
+static const char *on_command_line;
+
+static void load_options(void) {
+    static bool has_command_line;
+    if (!has_command_line)
+        on_command_line = tool_list_on_command_line();
+    has_command_line = true;
+    options_load(origin()->directory);
+}
 
 static void read_settings(void) {
     if (settings_read)
         return;
     settings_read = true;
-    options_load(origin()->directory);
+    load_options();
     handshake_set_arguments(option_text(OPTION_TOOL_ARGS));
 }
 
@@ -48,7 +58,6 @@ static bool kokkos_finds_a_list(enum kokkos kokkos, bool has_flag) {
 static void choose(struct choice *choice, const char *flag, bool is_early) {
     choice->defaults_to_timer = option_number(OPTION_PROFILING);
     const char *listed = listed_in_settings();
-    char *on_command_line = tool_list_on_command_line();
     if (!options_switch_off() && (flag || on_command_line || listed || choice->defaults_to_timer)) {
         enum kokkos kokkos = !is_early || on_command_line ? process_kokkos() : KOKKOS_ABSENT;
         choice->has_kokkos = kokkos != KOKKOS_ABSENT;
@@ -65,7 +74,6 @@ static void choose(struct choice *choice, const char *flag, bool is_early) {
         if (library_open_list(choice->list) && choice->defaults_to_timer)
             library_open_list("timer");
     }
-    free(on_command_line);
 }
 
 void choice_make(struct choice *choice, const char *flag) {
@@ -99,7 +107,7 @@ __attribute__((constructor)) static void open_tools_early(void) {
     bool is_early = !settings_read;
     if (is_early) {
         message_defer_to(claim_nothing);
-        options_load(origin()->directory);
+        load_options();
         message_defer_to(NULL);
     }
     hold_end(&hold);

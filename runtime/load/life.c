@@ -153,15 +153,16 @@ static void use_tools(const struct choice *choice) {
 
 /* A handler that jumps or exits must not find the tools half begun. Other signals stay free, so
  * that they can still end a program whose tool hangs. */
-static void block_handled_signals(sigset_t *before) {
-    sigset_t handled;
-    sigemptyset(&handled);
+static void block_handled_signals(sigset_t *blocked) {
+    sigset_t before;
+    pthread_sigmask(SIG_BLOCK, NULL, &before);
+    sigemptyset(blocked);
     struct sigaction action;
     for (int number = 1; number < NSIG; number++)
-        if (number != SIGSEGV && number != SIGBUS && sigaction(number, NULL, &action) == 0 &&
-            action.sa_handler != SIG_DFL)
-            sigaddset(&handled, number);
-    pthread_sigmask(SIG_BLOCK, &handled, before);
+        if (number != SIGSEGV && number != SIGBUS && !sigismember(&before, number) &&
+            sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL)
+            sigaddset(blocked, number);
+    pthread_sigmask(SIG_BLOCK, blocked, NULL);
 }
 
 /* Each thread that gets here makes the choice, so none waits for another that is in the loader.
@@ -189,7 +190,7 @@ static bool start(struct choice *choice, const char *list, const char *arguments
     bool is_served = tools_named || options_switch_off();
     free(choice->list);
     hold_end(&hold);
-    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     errno = saved_errno;
     return is_served;
 }
