@@ -74,37 +74,45 @@ static inline __attribute__((unused)) void lapse_section_leave_(lapse_section *c
     lapse_section_destroy(*section);
 }
 
-/* These return the scope if they pushed, so that a tool that arrives inside it gets no pop. */
-LAPSE_INLINE_ lapse_scope *lapse_scope_push_(lapse_scope *scope, const char *name) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_scope_push(scope, name), scope)
-                                               : LAPSE_NULL_;
+typedef struct lapse_frame_ {
+    lapse_scope scope;
+    /* The scope's address if it was pushed. So a tool that arrives inside it gets no pop, and
+     * neither does one where gcc has let a `goto` jump past the macro. */
+    const lapse_scope *pushed;
+} lapse_frame_;
+
+#define LAPSE_PUSH_IF_LISTENING_(frame, push)                                                      \
+    ((frame)->pushed =                                                                             \
+         LAPSE_IS_LISTENING(LAPSE_LISTENING) ? ((push), &(frame)->scope) : LAPSE_NULL_,            \
+     frame)
+
+LAPSE_INLINE_ lapse_frame_ *lapse_scope_push_(lapse_frame_ *frame, const char *name) {
+    return LAPSE_PUSH_IF_LISTENING_(frame, lapse_scope_push(&frame->scope, name));
 }
 
-LAPSE_INLINE_ lapse_scope *lapse_scope_push_with_(lapse_scope *scope, const char *name,
-                                                  const lapse_attributes *attributes) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING)
-               ? (lapse_scope_push_with(scope, name, attributes), scope)
-               : LAPSE_NULL_;
+LAPSE_INLINE_ lapse_frame_ *lapse_scope_push_with_(lapse_frame_ *frame, const char *name,
+                                                   const lapse_attributes *attributes) {
+    return LAPSE_PUSH_IF_LISTENING_(frame, lapse_scope_push_with(&frame->scope, name, attributes));
 }
 
-LAPSE_INLINE_ lapse_scope *lapse_scope_push_lap_(lapse_scope *scope, int64_t iteration) {
-    return LAPSE_IS_LISTENING(LAPSE_LISTENING) ? (lapse_scope_push_lap(scope, iteration), scope)
-                                               : LAPSE_NULL_;
+LAPSE_INLINE_ lapse_frame_ *lapse_scope_push_lap_(lapse_frame_ *frame, int64_t iteration) {
+    return LAPSE_PUSH_IF_LISTENING_(frame, lapse_scope_push_lap(&frame->scope, iteration));
 }
 
-static inline __attribute__((unused)) void lapse_scope_leave_(lapse_scope *const *pushed) {
-    if (*pushed)
-        lapse_scope_pop(*pushed);
+static inline __attribute__((unused)) void lapse_scope_leave_(lapse_frame_ *frame) {
+    if (frame->pushed == &frame->scope) {
+        frame->pushed = LAPSE_NULL_;
+        lapse_scope_pop(&frame->scope);
+    }
 }
 
 #define LAPSE_CLEANUP_(function) __attribute__((cleanup(function), unused))
 #define LAPSE_PASTE_(a, b) a##b
 #define LAPSE_JOIN_(a, b) LAPSE_PASTE_(a, b)
 #define LAPSE_SCOPE_(number, push, ...)                                                            \
-    lapse_scope LAPSE_JOIN_(lapse_scope_, number), *const LAPSE_JOIN_(lapse_pushed_, number)       \
-                                                       LAPSE_CLEANUP_(lapse_scope_leave_) = push(  \
-                                                           &LAPSE_JOIN_(lapse_scope_, number),     \
-                                                           __VA_ARGS__)
+    lapse_frame_ LAPSE_JOIN_(lapse_scope_, number) LAPSE_CLEANUP_(lapse_scope_leave_),             \
+        *const LAPSE_JOIN_(lapse_pushed_, number) __attribute__((unused)) =                        \
+            push(&LAPSE_JOIN_(lapse_scope_, number), __VA_ARGS__)
 
 #ifdef __cplusplus
 LAPSE_INLINE_ const lapse_attributes *lapse_address_(const lapse_attributes &attributes) {

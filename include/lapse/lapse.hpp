@@ -43,13 +43,14 @@ template <class Text> const char *data_of(const Text &text) {
 
 class Scope : Pinned {
   protected:
-    Scope() noexcept {} // NOLINT: a push fills `scope` in
+    Scope() noexcept { // NOLINT(cppcoreguidelines-pro-type-member-init): a push fills in the rest
+        frame.pushed = nullptr;
+    }
     ~Scope() {
-        lapse_scope_leave_(&pushed);
+        lapse_scope_leave_(&frame);
     }
 
-    lapse_scope scope;
-    lapse_scope *pushed = nullptr;
+    lapse_frame_ frame;
 };
 
 } // namespace detail
@@ -100,18 +101,17 @@ class Interval : detail::Pinned {
 class Region : detail::Scope {
   public:
     LAPSE_NODISCARD_ explicit Region(const char *name) noexcept {
-        pushed = lapse_scope_push_(&scope, name);
+        lapse_scope_push_(&frame, name);
     }
     LAPSE_NODISCARD_ Region(const char *name, const lapse_attributes *attributes) noexcept {
-        pushed = lapse_scope_push_with_(&scope, name, attributes);
+        lapse_scope_push_with_(&frame, name, attributes);
     }
     template <class Text, class = detail::IfText<Text>>
     LAPSE_NODISCARD_ explicit Region(const Text &name,
                                      const lapse_attributes *attributes = nullptr) {
-        if (LAPSE_IS_LISTENING(LAPSE_LISTENING)) {
-            lapse_scope_push_n(&scope, detail::data_of(name), name.size(), attributes);
-            pushed = &scope;
-        }
+        (void)LAPSE_PUSH_IF_LISTENING_(
+            &frame,
+            lapse_scope_push_n(&frame.scope, detail::data_of(name), name.size(), attributes));
     }
 };
 
@@ -119,7 +119,7 @@ class Region : detail::Scope {
 class Lap : detail::Scope {
   public:
     template <class Integer> LAPSE_NODISCARD_ explicit Lap(Integer iteration) noexcept {
-        pushed = lapse_scope_push_lap_(&scope, static_cast<int64_t>(iteration));
+        lapse_scope_push_lap_(&frame, static_cast<int64_t>(iteration));
     }
 };
 

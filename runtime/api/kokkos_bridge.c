@@ -1,6 +1,7 @@
 #include "api/kokkos_bridge.h"
 
 #include "dispatch/slot.h"
+#include "load/library.h"
 #include "load/life.h"
 
 void lapse_kokkos_enter(uint64_t interface_version) {
@@ -26,6 +27,10 @@ void lapse_kokkos_parse_args(int argc, char **argv) {
 
 void lapse_kokkos_print_help(char *program) {
     life_print_help(program);
+}
+
+void *lapse_kokkos_find_hook(const char *symbol) {
+    return library_first_hook(symbol);
 }
 
 lapse_section *lapse_kokkos_section(uint32_t id) {

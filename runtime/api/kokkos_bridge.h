@@ -15,6 +15,8 @@ LAPSE_API void lapse_kokkos_parse_args(int argc, char **argv);
 LAPSE_API void lapse_kokkos_print_help(char *program);
 LAPSE_API void lapse_kokkos_dual_view_sync(const char *label, const void *data, bool to_device);
 LAPSE_API void lapse_kokkos_dual_view_modify(const char *label, const void *data, bool on_device);
+/* From the first tool listed that exports it, or NULL. */
+LAPSE_API void *lapse_kokkos_find_hook(const char *symbol);
 
 /* Kokkos keeps only a handle's low 32 bits. An id that stands for no section gives a stale handle.
  */

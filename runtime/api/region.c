@@ -36,12 +36,20 @@ ALWAYS_INLINE uint32_t key_of(const struct thread *thread, enum span_kind kind) 
     return thread ? shield_key_of(thread->number, kind) : 0;
 }
 
-/* For the warning about a pop too many, which can only follow that of an outermost region. */
-ALWAYS_INLINE void keep_outermost_name(struct thread *thread, const char *name) {
-#pragma GCC unroll 8
-    for (size_t at = 0; at < sizeof thread->outermost_region - 1; at++)
-        if (!(thread->outermost_region[at] = name[at]))
+/* For the warning about a pop too many, which can only follow that of an outermost region. As
+ * strlen does, it reads the aligned words that the text lies in. */
+__attribute__((no_sanitize("address", "thread"))) static inline void
+keep_outermost_name(struct thread *thread, const char *name) {
+    const uint64_t ones = 0x0101010101010101;
+    size_t offset = (uintptr_t)name % sizeof ones;
+    const uint64_t __attribute__((may_alias)) *from = (const void *)(name - offset);
+    thread->outermost_name = (const char *)thread->outermost_words + offset;
+    uint64_t before_name = (UINT64_C(1) << CHAR_BIT * offset) - 1;
+    for (size_t at = 0; at < COUNT_OF(thread->outermost_words) - 1; at++, before_name = 0) {
+        uint64_t word = thread->outermost_words[at] = from[at] | before_name;
+        if ((word - ones) & ~word & ones << 7)
             break;
+    }
 }
 
 static NOINLINE void push_slowly(const char *name, const lapse_attributes *attributes,
@@ -103,9 +111,7 @@ ALWAYS_INLINE void end_span(enum span_kind kind, const lapse_scope *scope) {
     const struct tool_set *present = tools_present();
     EACH_TOOL_BACKWARDS (tool, present) {
         if (UNLIKELY(!told) && tool->shielded)
-            warn_unmatched_end(kind == SPAN_REGION && thread && *thread->outermost_region
-                                   ? thread->outermost_region
-                                   : NULL);
+            warn_unmatched_end(kind == SPAN_REGION && thread ? thread->outermost_name : NULL);
         else if (!told || tool_set_has(told, tool))
             WITH_TOOL(tool, span_end(tool, kind, key, scope_id(tool, scope)));
     }

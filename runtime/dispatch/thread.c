@@ -28,7 +28,7 @@ static struct thread_head *create(void) {
     thread->serial = ++threads_begun;
     thread->regions = (struct span_stack){.below = thread->regions.below};
     thread->copies = (struct span_stack){.below = thread->copies.below};
-    *thread->outermost_region = '\0';
+    thread->outermost_name = NULL;
     if (thread == &first_thread)
         STORE(dispatch.first_thread, thread_identity());
     has_shield_key = has_shield_key || pthread_key_create(&shield_key, close_shielded_spans) == 0;

@@ -13,7 +13,8 @@ struct thread {
     struct span_stack regions, copies;
     uint32_t number;               /* of the record, from 1 */
     const struct fencing *fencing; /* while in the program's fence, on a tool's behalf */
-    char outermost_region[81];     /* the latest, if a shielded tool got it */
+    const char *outermost_name;    /* of the latest such region that a shielded tool got */
+    uint64_t outermost_words[12];
     struct thread *next_idle;
 };
 

@@ -55,6 +55,18 @@ const struct library *library_open(const char *path) {
     return library;
 }
 
+void *library_first_hook(const char *symbol) {
+    void *first = NULL;
+    for (const struct library *library = LOAD_ACQUIRE(newest); library; library = library->older) {
+        bool is_tool =
+            library->handle && !process_library_uses(library->handle, "lapse_kokkos_find_hook");
+        void *hook = is_tool ? dlsym(library->handle, symbol) : NULL;
+        first = hook ? hook : first;
+    }
+    dlerror();
+    return first;
+}
+
 bool library_is_loaded(const char *path) {
     void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (handle)

@@ -21,6 +21,8 @@ struct library {
 const struct library *library_find(const char *path);
 /* Takes the loader's lock, unless an earlier try still holds good. NULL without memory. */
 const struct library *library_open(const char *path);
+/* From the first library opened that exports it, multi_tool apart. Takes the loader's lock. */
+void *library_first_hook(const char *symbol);
 /* Whether anyone has loaded it. Takes the loader's lock. */
 bool library_is_loaded(const char *path);
 /* The path for an entry of a list. The caller frees it. NULL without memory. */

@@ -23,6 +23,10 @@ TEST(HostScopes, ReturnBreakContinueAndGotoEachEndAScopeOnce) {
                                "[depth 0]");
 }
 
+TEST(HostScopes, AJumpPastTheMacroEndsNothing) {
+    EXPECT_EQ(echoed("jump_past"), "push once; pop");
+}
+
 TEST(HostScopes, LapseHereGivesThePlaceAndOlderAttributesAreFilledOut) {
     std::string text = echoed("places");
     int line = std::stoi(text.substr(text.find('[') + 1));

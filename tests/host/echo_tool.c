@@ -128,6 +128,12 @@ LAPSE_HOOK(declare_metadata)(const char *key, const char *value) {
     SAY("metadata %s=%s", key, value);
 }
 
+#if BASE == 2
+LAPSE_TOOL_EXPORT void kokkosp_begin_context(size_t context) {
+    SAY("context %zu", context);
+}
+#endif
+
 #if KNOWS_LAPSE
 static void say_with(const char *word, const char *name, const lapse_attributes *attributes) {
     if (attributes)

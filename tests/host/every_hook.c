@@ -67,6 +67,7 @@ int main(int argc, char **argv) {
     }
 #define FIND(name, parameters) tool.name = (lapse_hook_##name *)dlsym(library, "kokkosp_" #name);
     LAPSE_KOKKOS_HOOKS(FIND)
+    void (*begin_context)(size_t) = (void (*)(size_t))dlsym(library, "kokkosp_begin_context");
     lapse_tool_settings settings = {.requires_global_fencing = true};
     CALL(init_library, 0, 20240906, 0, NULL);
     CALL(request_tool_settings, 1, &settings);
@@ -76,6 +77,10 @@ int main(int argc, char **argv) {
         CALL(parse_args, argc - 1, argv + 1);
     CALL(declare_metadata, "key", "value");
     CALL(profile_event, "mark");
+    if (begin_context) {
+        dprintf(1, "program: tuning\n");
+        begin_context(5);
+    }
     send_spans();
     send_memory();
     send_sections();

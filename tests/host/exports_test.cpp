@@ -37,7 +37,8 @@ TEST(HostExports, TheLibraryHasTheseAndNoOthers) {
              "counter_n deallocated deallocated_n fence_begin fence_begin_n fence_end finalize "
              "kokkos_dual_view_modify kokkos_dual_view_sync kokkos_enter kokkos_leave "
              "kokkos_print_help "
-             "kokkos_section kokkos_set_fence kokkos_parse_args scope_pop scope_push "
+             "kokkos_section kokkos_find_hook kokkos_set_fence kokkos_parse_args scope_pop "
+             "scope_push "
              "scope_push_lap scope_push_n scope_push_with init kernel_begin kernel_begin_n "
              "kernel_end lap_push listening listening_address mark mark_n mark_with metadata "
              "metadata_n pause query "
@@ -70,8 +71,14 @@ TEST(HostExports, EachToolHasItsHooksAndNothingElse) {
                       (Names{"InitializeInjectionNvtx2", "lapse_tool_attach"}));
             continue;
         }
-        auto found = left_out.find(entry.path().filename());
         Names exported = exports_of(entry.path());
+        if (entry.path().filename() == "multi_tool.so") {
+            for (const char *tuning :
+                 {"declare_output_type", "declare_input_type", "request_values", "begin_context",
+                  "end_context", "declare_optimization_goal"})
+                EXPECT_EQ(exported.erase(std::string("kokkosp_") + tuning), 1) << tuning;
+        }
+        auto found = left_out.find(entry.path().filename());
         // By which the copies of the recorder find the live one.
         auto recorder = exported.lower_bound("lapse_recorder_");
         if (recorder != exported.end() && recorder->rfind("lapse_recorder_", 0) == 0)

@@ -46,6 +46,12 @@ TEST(MultiTool, ArgumentsArriveAsKokkosSendsThem) {
     EXPECT_EQ(occurrences(outcome.out, "a: args"), 2);
 }
 
+TEST(MultiTool, KokkosFindsTuningHooksOnlyIfAToolHasThem) {
+    EXPECT_THAT(heard(under_multi(echo("a") + ";" + echo("b")), "b"),
+                HasSubstr("[tuning]; context 5"));
+    EXPECT_THAT(under_multi(echo("a")).out, Not(HasSubstr("tuning")));
+}
+
 TEST(MultiTool, WithNothingAfterItItSaysSo) {
     expect_one_message(under_multi(""), "no tools to run");
 }

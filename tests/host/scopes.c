@@ -33,6 +33,21 @@ out:
     SAY("depth %d", lapse_region_depth());
 }
 
+/* gcc alone accepts this. */
+static void jump_past(void) {
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+    for (volatile int round = 0; round < 2; round++) {
+        if (round)
+            goto past;
+        LAPSE_REGION("once");
+    past:;
+    }
+#else
+    LAPSE_REGION("once");
+#endif
+}
+
 static void places(void) {
     const unsigned line = __LINE__;
     LAPSE_SECTION_WITH(section, "section", LAPSE_HERE(1));
@@ -211,6 +226,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[argc - 1], #function) == 0)                                                    \
     return function(), 0
     RUN(exits);
+    RUN(jump_past);
     RUN(places);
     RUN(counted);
     RUN(sequence);

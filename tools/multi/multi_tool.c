@@ -121,3 +121,18 @@ LAPSE_HOOK(dual_view_sync)(const char *label, const void *data, bool to_device) 
 LAPSE_HOOK(dual_view_modify)(const char *label, const void *data, bool on_device) {
     lapse_kokkos_dual_view_modify(label, data, on_device);
 }
+
+/* Kokkos tunes only if it finds these, and keeps one tool's data in their arguments. So its dlsym
+ * gets the hook of the first tool that has it, or NULL. */
+#define TUNING_HOOK(name)                                                                          \
+    __attribute__((used)) static void (*find_##name(void))(void) {                                 \
+        return (void (*)(void))lapse_kokkos_find_hook("kokkosp_" #name);                           \
+    }                                                                                              \
+    LAPSE_TOOL_EXPORT void kokkosp_##name(void) __attribute__((ifunc("find_" #name)));
+
+TUNING_HOOK(declare_output_type)
+TUNING_HOOK(declare_input_type)
+TUNING_HOOK(request_values)
+TUNING_HOOK(begin_context)
+TUNING_HOOK(end_context)
+TUNING_HOOK(declare_optimization_goal)
