@@ -233,14 +233,14 @@ static const struct recorder this_copy = {
 
 /* The loader makes a unique symbol one for the whole process, however each library was opened. The
  * version is in its name, as the table is no stable interface. */
-#define LIVE_COPY "lapse_recorder_" LAPSE_VERSION
 __asm__(".pushsection .bss\n"
-        ".globl " LIVE_COPY "\n"
-        ".type " LIVE_COPY ", %gnu_unique_object\n"
-        ".size " LIVE_COPY ", 8\n"
-        ".balign 8\n" LIVE_COPY ": .zero 8\n"
+        ".globl " RECORDER_SYMBOL "\n"
+        ".type " RECORDER_SYMBOL ", %gnu_unique_object\n"
+        ".size " RECORDER_SYMBOL ", 8\n"
+        ".balign 8\n" RECORDER_SYMBOL ": .zero 8\n"
         ".popsection");
-extern __attribute__((visibility("default"))) const struct recorder *live_copy __asm__(LIVE_COPY);
+extern __attribute__((visibility("default")))
+const struct recorder *live_copy __asm__(RECORDER_SYMBOL);
 
 /* The first call comes from a library's constructor, and those run one at a time. */
 const struct recorder *recorder_of_process(void) {

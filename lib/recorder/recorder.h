@@ -86,5 +86,7 @@ struct recorder {
 };
 
 const struct recorder *recorder_of_process(void);
+/* The exported variable that holds it, for a tool that has no copy of its own. */
+#define RECORDER_SYMBOL "lapse_recorder_" LAPSE_VERSION
 
 #endif

@@ -149,7 +149,8 @@ TEST_F(Page, ShowsTheSlowRank) {
         {"hover": "#balance-rows canvas", "x": 0.7}, {"read": "#balance-detail"},
         {"click": "#balance-rows button", "text": "neighbours"}, {"read": "#balance-chosen"},
         {"read": "tbody tr:first-child td"}])");
-    EXPECT_THAT(only(seen[0]), StartsWith("Rank 5 is slower in \"force\""));
+    EXPECT_THAT(seen[0].at(0).get<std::string>(),
+                StartsWith("\"force\" takes from 300ms to 700ms per rank; rank 5 is farthest"));
     EXPECT_NEAR(seen[1][0], 5.0 / 8, 0.005);
     EXPECT_NEAR(seen[1][1], 6.0 / 8, 0.005);
     EXPECT_EQ(only(seen[2]), "Rank 5 on node  ·  force: 700 ms  ·  median 300 ms");

@@ -68,12 +68,14 @@ class Mpi : public testing::TestWithParam<Launcher> {
 
 } // namespace
 
-TEST_P(Mpi, NamesTheSlowRankFromOutsideAndInside) {
+TEST_P(Mpi, GivesOneReportFromOutsideAndInside) {
     Words roles = {"fast", "fast", "slow"};
     for (const Words &words : {lapse_run + launch(roles), launch(roles, lapse_run)}) {
         Outcome outcome = run(words);
         EXPECT_EQ(outcome.status, 0);
-        EXPECT_EQ(occurrences(outcome.err, "Rank 2 is slower in \"work\""), 1) << outcome.err;
+        EXPECT_EQ(occurrences(outcome.err, "Lapse profile of"), 1) << outcome.err;
+        Json profile = Json::parse(box.lapse({"report", "--format", "json"}).out);
+        EXPECT_EQ(named(profile["nodes"], "work")["ranks"]["max_rank"], 2);
         EXPECT_EQ(occurrences(outcome.err, "lapse export"), 1);
         EXPECT_EQ(calls_of_work(), 3);
     }

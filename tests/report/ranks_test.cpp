@@ -45,33 +45,31 @@ TEST(Ranks, AreSummedInJsonAndSpreadInTheTable) {
     std::string table = output_of(box, {"report"});
     EXPECT_THAT(line_of(table, "force"),
                 ElementsAre("force", "40.0%", "400ms", "300ms", "700ms", "2", "4", "400ms"));
-    EXPECT_THAT(lines_of(table)[1],
-                HasSubstr("Rank 2 is slower in \"force\": 700ms, against 300ms"));
+    EXPECT_EQ(lines_of(table)[1], "\"force\" takes from 300ms to 700ms per rank; rank 2 is "
+                                  "farthest from the median of 300ms.");
     EXPECT_THAT(table, HasSubstr("Uninstrumented: 100ms per rank (10.0%)."));
-    EXPECT_THAT(output_of(box, {"report", "--tree"}), HasSubstr("\n  force "));
+    EXPECT_THAT(table, HasSubstr("\n  force "));
+    EXPECT_THAT(output_of(box, {"report", "--flat"}), HasSubstr("\nforce "));
     EXPECT_THAT(output_of(box, {"report", "--rank", "2"}),
                 AllOf(HasSubstr("rank 2 of 4"), Not(HasSubstr("Missing"))));
     EXPECT_EQ(occurrences(output_of(box, {"report", "--threads"}), "Lapse profile of"), 4U);
 }
 
-TEST(Ranks, TheOneThatWaitsIsNotCalledSlow) {
+TEST(Ranks, WithNoMpiDataNamesMakeNoDifferenceAndNobodyIsBlamed) {
     for (const char *wait : {"barrier", "phase2"}) {
         Sandbox box;
-        write_uneven_run(box, 2, 1, "force", wait);
-        EXPECT_THAT(output_of(box, {"report"}), HasSubstr("Rank 1 is slower in \"force\""));
+        write_uneven_run(box, 4, 1, "halo", wait);
+        Json findings = report_of(box)["findings"];
+        ASSERT_EQ(findings.size(), 2U);
+        for (const Json &finding : findings) {
+            EXPECT_EQ(finding["kind"], "spread");
+            EXPECT_EQ(finding["ranks"], Json({1}));
+        }
+        EXPECT_EQ(findings[0]["name"], "halo");
+        EXPECT_EQ(findings[1]["name"], wait);
+        EXPECT_THAT(output_of(box, {"report"}),
+                    AllOf(HasSubstr("MPI: no call was seen"), Not(HasSubstr("0.0% of"))));
     }
-    Sandbox box;
-    write_uneven_run(box, 3, 1, "", "barrier");
-    EXPECT_THAT(output_of(box, {"report"}), HasSubstr("Rank 1 looks slower, as it waits least"));
-}
-
-TEST(Ranks, OfManyOnlyOneThatStandsAloneIsCalledSlow) {
-    Sandbox alone;
-    write_uneven_run(alone, 4, 3, "halo", "phase2");
-    EXPECT_THAT(output_of(alone, {"report"}), HasSubstr("Rank 3 is slower in \"halo\""));
-    Sandbox crowd;
-    write_uneven_run(crowd, 4, 3, "", "phase2");
-    EXPECT_THAT(output_of(crowd, {"report"}), Not(HasSubstr("slower")));
 }
 
 TEST(Ranks, OneThatDiedEarlyMakesNoOtherLookSlow) {
@@ -86,11 +84,11 @@ TEST(Ranks, OneThatDiedEarlyMakesNoOtherLookSlow) {
     write_rank(0, 100);
     for (int rank : {1, 2}) {
         write_rank(rank, 400);
-        EXPECT_THAT(output_of(box, {"report"}), Not(HasSubstr("slower")));
+        EXPECT_THAT(output_of(box, {"report"}), Not(HasSubstr("takes from")));
     }
     write_rank(3, 800);
     EXPECT_THAT(output_of(box, {"report"}),
-                HasSubstr("Rank 3 is slower in \"force\": 800ms, against at most 450ms"));
+                HasSubstr("\"force\" takes from 400ms to 800ms per rank; rank 3 is farthest"));
 }
 
 TEST(Ranks, EvenOnesGetNoSentence) {
@@ -98,7 +96,7 @@ TEST(Ranks, EvenOnesGetNoSentence) {
     busy_spool(0, 2).write(box);
     busy_spool(1, 2).write(box);
     EXPECT_THAT(output_of(box, {"report"}),
-                AllOf(Not(HasSubstr("slower")), HasSubstr("101MiB resident at rank 1")));
+                AllOf(Not(HasSubstr("takes from")), HasSubstr("101MiB resident at rank 1")));
 }
 
 TEST(Ranks, MissingAndKilledOnesAreNamed) {

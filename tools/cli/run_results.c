@@ -80,6 +80,7 @@ static void explain_silence(const struct run_results *results) {
         if (tool_list_in_flag(*word))
             message("- %s overrides the tools that were chosen", *word);
     message("- the program uses neither Lapse nor Kokkos, or reaches no section, region or kernel");
+    message("- it calls no MPI, or the mpi tool was not chosen, or its MPI is linked statically");
     message("- it was built with -DLAPSE_DISABLE, or with Kokkos_ENABLE_LIBDL off, or is static");
     message("- a script, container or launcher dropped the environment, or the ranks do not see "
             "this folder. Put `lapse run` last, as in `mpirun lapse run -- PROGRAM`");

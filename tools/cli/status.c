@@ -1,14 +1,30 @@
 #include "cli/command.h"
+#include "output/json/status_write.h"
 #include "output/text/run_status.h"
+#include "support/message.h"
+#include "support/option_values.h"
 
-static struct { const char *all, *rank, *run; } flags;
+#define FORMATS "table|json"
+
+static struct { const char *all, *format, *rank, *run; } flags;
 
 static int run_status(int count, char **operands) {
+    uint64_t is_json = 0;
+    if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &is_json)) {
+        message("--format takes %s, not \"%s\"", FORMATS, flags.format);
+        return EXIT_ERROR;
+    }
     struct run run;
     if (!command_find_run(&run, count ? operands[0] : NULL, flags.run, flags.rank,
                           RUN_NEWEST_ALIVE))
         return EXIT_ERROR;
-    bool done = run_print_status(&run, flags.all, stdout);
+    struct profile profile;
+    bool done = run_read_status(&profile, &run);
+    if (done && !is_json)
+        status_print(&profile, flags.all, stdout);
+    else if (done && !(done = status_write_json(&profile, stdout)))
+        message("cannot write the output: %m");
+    profile_free(&profile);
     run_free(&run);
     return done ? 0 : EXIT_ERROR;
 }
@@ -16,14 +32,15 @@ static int run_status(int count, char **operands) {
 const struct command status_command = {
     .name = "status",
     .operands = "[PATH]",
-    .summary = "Show what each thread of a running, hung or killed job has open",
+    .summary = "Show where a running, hung or killed job is, and whom it waits for",
     .details = "PATH is a folder or a spool; the default is lapse-out, or LAPSE_OUTPUT_DIR.\n"
                "Of several runs, the newest that is still running is shown.\n"
                "Threads with the same stack are shown together, the rarest stack first.\n"
                "The job is not disturbed: only its files are read.\n",
     .flags =
         {
-            {"all", 'a', NULL, "list every process, also of a large job", &flags.all},
+            {"all", 'a', NULL, "list every process and call, also of a large job", &flags.all},
+            {"format", 'f', "FORMAT", "table (the default) or json", &flags.format},
             RANK_FLAG(&flags.rank),
             RUN_FLAG(&flags.run),
         },

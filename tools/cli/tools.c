@@ -25,6 +25,7 @@ static const struct {
     {"timer_tool.so", "times sections, regions and kernels; writes a profile", FOR_TIMER},
     {"trace_tool.so", "records a timeline for Perfetto", FOR_TRACE},
     {"cpu_tool.so", "samples functions, and reports CPU time; implies the timer", 0},
+    {"mpi_tool.so", "times MPI calls, and finds who waits for whom; `lapse run` preloads it", 0},
     {"nvtx_tool.so", "passes events on to Nsight Systems and other NVTX profilers", FOR_NVTX},
     {"nvtx_in_tool.so", "gives a program's own NVTX ranges to the other tools", 0},
     {"cupti_tool.so", "measures GPU time and hardware counters", FOR_CUPTI},

@@ -2,9 +2,6 @@
 
 #include "support/display.h"
 
-/* Above what one signal takes to reach every rank, and what hosts' clocks differ by. */
-static const double CLEAR_LEAD_S = 0.25;
-
 bool process_was_killed(const struct process *process) {
     return !process->complete && !process->replaced && process->liveness == LIVENESS_DEAD;
 }

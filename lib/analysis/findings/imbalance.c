@@ -1,137 +1,188 @@
-#include "analysis/findings/imbalance.h"
-
-#include "support/compiler.h"
-#include "support/display.h"
+/* `imbalance` and `moving_imbalance`. A rank is blamed only for time that it spent outside MPI. */
+#include "analysis/findings/comparison.h"
+#include "analysis/findings/finder.h"
 
 #include <math.h>
 #include <string.h>
 
-/* "Clearly": this many times the others' mean, and by this much of the wall time and no less. */
-#define LEAST_RATIO 1.25
-#define LEAST_SHARE 0.05
-#define LEAST_SECONDS 0.005
+/* Time in MPI counts as waiting only beyond what a slow network would need. */
+static const double SLOW_BYTES_PER_SECOND = 100e6;
+static const double SLOW_CALL_SECONDS = 50e-6;
 
-enum {
-    NAME_COLUMNS = 36
+/* An unfinished rank's figures may be older than the others', so they are scaled to the run. */
+static double scale_of(const struct mpi_rank *mpi, double run_s) {
+    return mpi->has_finalized || mpi->run_s <= 0 ? 1 : run_s / mpi->run_s;
+}
+
+static double most_work(const struct census_rank *rank, double run_s) {
+    return mpi_useful_seconds(&rank->mpi) * scale_of(&rank->mpi, run_s);
+}
+
+/* A rank that sleeps between its polls waits outside MPI. */
+static double least_work(const struct census_rank *rank, double run_s) {
+    return most_work(rank, run_s) - rank->mpi.polling_s * scale_of(&rank->mpi, run_s);
+}
+
+/* A master or a server does little work, and uses MPI in another way than those that it serves. */
+static bool serves(const struct census_rank *rank, const struct census_rank *busiest,
+                   double run_s) {
+    double work = most_work(rank, run_s) / most_work(busiest, run_s);
+    return (work < 0.5 && (rank->mpi_calls > 1.5 * busiest->mpi_calls ||
+                           (rank->mpi.takes_any && !busiest->mpi.takes_any))) ||
+           (work < 0.1 && busiest->mpi_calls > 1.5 * rank->mpi_calls);
+}
+
+static void drop_servers(struct comparison *comparison, const struct census_rank *busiest,
+                         double run_s) {
+    size_t kept = 0;
+    VECTOR_EACH (rank, comparison->ranks)
+        if (!serves(*rank, busiest, run_s))
+            comparison->ranks.items[kept++] = *rank;
+    comparison->is_whole_job &= kept == comparison->ranks.count;
+    comparison->ranks.count = kept;
+}
+
+/* What every rank has waited for the others, at least. */
+static double common_wait(const struct comparison *comparison) {
+    double least = INFINITY;
+    double excused = 0;
+    VECTOR_EACH (entry, comparison->ranks) {
+        const struct census_rank *rank = *entry;
+        least = fmin(least, rank->mpi.mpi_s - rank->mpi.open_s);
+        excused = fmax(excused, rank->mpi_other_s + rank->mpi_calls * SLOW_CALL_SECONDS +
+                                    (double)rank->mpi.moved_bytes / SLOW_BYTES_PER_SECOND);
+    }
+    return least - excused;
+}
+
+static const char *longest_call(const struct profile *profile) {
+    const struct row *longest = NULL;
+    VECTOR_EACH (row, profile->tables[PROFILE_FLAT].list)
+        if (row->kind == KIND_MPI && strncmp(row->name, "MPI_Init", strlen("MPI_Init")) != 0 &&
+            strcmp(row->name, "MPI_Finalize") != 0 && (!longest || row->total > longest->total))
+            longest = row;
+    return longest ? longest->name : "MPI";
+}
+
+static bool add_moving(const struct comparison *comparison, double wait_s, double run_s) {
+    struct finding finding = {"moving_imbalance", longest_call(comparison->profile),
+                              .gain_s = wait_s};
+    return finding_add(comparison->profile, finding,
+                       "Every rank waits for others, most of all in %s, as the late one keeps "
+                       "changing. Even work in each step would save about %s (%s).",
+                       finding_name(finding.name).text, display_seconds(wait_s).text,
+                       display_share(wait_s, run_s).text);
+}
+
+struct sides {
+    double run_s;
+    double line_s; /* a rank that surely works longer is late */
+    size_t late_count;
+    double late_s, other_s; /* mean work */
 };
 
-struct ranks {
-    const struct profile *profile;
-    int32_t cut_short; /* died well before the rest, so that their times say nothing */
-};
+static bool is_late(const struct sides *sides, const struct census_rank *rank) {
+    return least_work(rank, sides->run_s) > sides->line_s;
+}
 
-/* One rank's time in a row, against the mean of the other ranks. */
-struct finding {
-    const struct row *row;
-    int32_t rank;
-    double own, others;
-};
-
-/* A fast rank is slow where it waits for the rest. Only the name can tell such a place. */
-static bool looks_like_waiting(const struct row *row) {
-    static const char *const words[] = {"wait",      "barrier",  "sync",     "mpi_",  "mpi ",
-                                        "allreduce", "gather",   "alltoall", "recv",  "bcast",
-                                        "halo",      "exchange", "commun",   "comm_", "idle"};
-    if (row->kind >= KIND_PARALLEL_FOR && row->kind <= KIND_FENCE)
+/* The row in which late ranks spend the most extra time; of rows with much the same, the smallest.
+ * `*row` is left alone if none explains much of the difference. */
+static bool find_extra_row(const struct comparison *comparison, const struct sides *sides,
+                           const struct row **row, double *extra_s) {
+    const struct census *census = comparison->census;
+    struct {
+        double extra, total;
+    } *sums = calloc(census->rows.list.count + 1, sizeof *sums);
+    if (!sums)
         return false;
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasestr(row->name, words[i]))
-            return true;
-    return strcasecmp(row->name, "comm") == 0 || strcasecmp(row->name, "mpi") == 0 ||
-           strcasecmp(row->name, "reduce") == 0;
-}
-
-static double gap_of(const struct finding *finding) {
-    return fabs(finding->own - finding->others);
-}
-
-/* The rank that works longest in the row; or, in a place of waiting, the one that waits least. */
-static struct finding examine(const struct ranks *ranks, const struct row *row, bool waiting) {
-    const struct profile *profile = ranks->profile;
-    const struct spread *spread = &row->ranks;
-    bool is_everywhere = spread->count == profile->rank_count;
-    if (!spread->count || (waiting && (!is_everywhere || ranks->cut_short)))
-        return (struct finding){0};
-    struct finding found = {row, waiting ? spread->min_at : spread->max_at,
-                            waiting ? spread->min : spread->max, 0};
-    /* The time of ranks that were cut short is put down to the others, which errs towards silence.
-     */
-    found.others =
-        fmax(row_elapsed(row) - found.own, 0) / (profile->rank_count - 1 - ranks->cut_short);
-    double opposite = waiting ? spread->max : is_everywhere ? spread->min : 0;
-    bool stands_alone = ranks->cut_short || gap_of(&found) >= 1.5 * fabs(found.others - opposite);
-    bool is_clear = gap_of(&found) >= fmax(LEAST_SHARE * profile->wall_s, LEAST_SECONDS) &&
-                    (waiting ? found.others >= LEAST_RATIO * found.own
-                             : found.own >= LEAST_RATIO * found.others);
-    /* Of three or more, one that alone takes long is not waiting for the rest, whatever the name.
-     */
-    bool needs_name = waiting || profile->rank_count == 2 || ranks->cut_short;
-    return stands_alone && is_clear && (!needs_name || looks_like_waiting(row) == waiting)
-               ? found
-               : (struct finding){0};
-}
-
-/* The widest gap. Of rows with much the same gap, the smallest names the cause best. */
-static struct finding find(const struct ranks *ranks, bool waiting, int32_t but_rank) {
-    static const enum profile_table tables[] = {PROFILE_SECTIONS, PROFILE_FLAT,
-                                                PROFILE_ADDED_TIMES};
-    struct finding widest = {0};
-    struct finding best = {0};
-    for (size_t pass = 0; pass < 2 * COUNT_OF(tables); pass++) {
-        VECTOR_EACH (row, ranks->profile->tables[tables[pass % COUNT_OF(tables)]].list) {
-            struct finding found = examine(ranks, row, waiting);
-            if (!found.row || found.rank == but_rank)
-                continue;
-            if (pass < COUNT_OF(tables) && gap_of(&found) > gap_of(&widest))
-                best = widest = found;
-            else if (pass >= COUNT_OF(tables) && best.row && found.rank == widest.rank &&
-                     gap_of(&found) >= 0.8 * gap_of(&widest) && row->total <= best.row->total)
-                best = found;
+    VECTOR_EACH (rank, comparison->ranks) {
+        double weight = is_late(sides, *rank)
+                            ? 1 / (double)sides->late_count
+                            : -1 / (double)(comparison->ranks.count - sides->late_count);
+        for (uint32_t at = 0; at < (*rank)->time_count; at++) {
+            const struct row_time *time = &census->times.items[(*rank)->first_time + at];
+            if (census->rows.list.items[time->row].kind != KIND_ADDED_TIME)
+                sums[time->row].extra += weight * time->seconds;
+            sums[time->row].total += time->seconds;
         }
     }
-    return best;
+    double most = 0;
+    for (size_t at = 0; at < census->rows.list.count; at++)
+        most = fmax(most, sums[at].extra);
+    double smallest = INFINITY;
+    for (size_t at = 0; at < census->rows.list.count; at++) {
+        if (sums[at].extra >= fmax(0.8 * most, 0.25 * (sides->late_s - sides->other_s)) &&
+            sums[at].total < smallest) {
+            smallest = sums[at].total;
+            *row = &census->rows.list.items[at];
+            *extra_s = sums[at].extra;
+        }
+    }
+    free(sums);
+    return true;
 }
 
-static struct label describe(const struct ranks *ranks, const struct finding *finding) {
-    struct label label;
-    snprintf(label.text, sizeof label.text, "\"%.150s\": %.12s, against %s%.12s %s",
-             display_label(finding->row->name, NAME_COLUMNS).text,
-             display_seconds(finding->own).text, ranks->cut_short ? "at most " : "",
-             display_seconds(finding->others).text,
-             ranks->profile->rank_count > 2 ? "on average elsewhere" : "on the other rank");
-    return label;
+static bool add_imbalance(const struct comparison *comparison, const struct sides *sides,
+                          double gain_s) {
+    struct finding finding = {"imbalance", .gain_s = gain_s};
+    const struct row *row = NULL;
+    double extra_s = 0;
+    bool sound = find_extra_row(comparison, sides, &row, &extra_s);
+    VECTOR_EACH (rank, comparison->ranks)
+        sound = sound && (!is_late(sides, *rank) || rank_list_add(&finding.ranks, (*rank)->rank));
+    if (!sound) {
+        VECTOR_FREE(finding.ranks);
+        return false;
+    }
+    struct label place = {""};
+    if (row)
+        snprintf(place.text, sizeof place.text, ", with %.16s more in \"%.200s\"",
+                 display_seconds(extra_s).text, finding_name(finding.name = row->name).text);
+    bool is_one = sides->late_count == 1;
+    bool is_one_other = comparison->ranks.count - sides->late_count == 1;
+    return finding_add(comparison->profile, finding,
+                       "%s %s the other%s%s waiting: %s %s against %s%s. Even work would save up "
+                       "to %s (%s).",
+                       rank_list_capitalized(&finding.ranks).text, is_one ? "keeps" : "keep",
+                       is_one_other ? "" : "s", comparison->is_whole_job ? "" : " of the same kind",
+                       is_one ? "it works" : "they work", display_seconds(sides->late_s).text,
+                       display_seconds(sides->other_s).text, place.text,
+                       display_seconds(gain_s).text, display_share(gain_s, sides->run_s).text);
 }
 
-void imbalance_print(const struct profile *profile, FILE *out) {
-    struct ranks ranks = {profile, 0};
-    VECTOR_EACH (process, profile->processes)
-        ranks.cut_short += !process->complete && !process->identity.forked &&
-                           process->wall_s < 0.9 * profile->wall_s;
-    if (profile->rank_count - ranks.cut_short < 2)
-        return;
-    struct finding slow = find(&ranks, false, -1);
-    if (!slow.row) {
-        struct finding late = find(&ranks, true, -1);
-        if (late.row)
-            display_sentence(out, "Rank %d looks slower, as it waits least in %s.", late.rank,
-                             describe(&ranks, &late).text);
-        return;
+bool imbalance_find(struct comparison *comparison) {
+    struct sides sides = {0};
+    VECTOR_EACH (rank, comparison->ranks)
+        sides.run_s = fmax(sides.run_s, (*rank)->mpi.run_s);
+    const struct census_rank *busiest = *comparison->ranks.items;
+    VECTOR_EACH (rank, comparison->ranks)
+        if (least_work(*rank, sides.run_s) > least_work(busiest, sides.run_s))
+            busiest = *rank;
+    drop_servers(comparison, busiest, sides.run_s);
+
+    double mean_s = 0;
+    VECTOR_EACH (rank, comparison->ranks)
+        mean_s += most_work(*rank, sides.run_s) / (double)comparison->ranks.count;
+    double gain_s = least_work(busiest, sides.run_s) - mean_s;
+    /* A late rank is well above the mean, and nearer to the busiest than to the idlest. */
+    double least_s = INFINITY;
+    VECTOR_EACH (rank, comparison->ranks)
+        least_s = fmin(least_s, most_work(*rank, sides.run_s));
+    sides.line_s = fmax(mean_s + gain_s / 3, least_s + 0.6 * (mean_s + gain_s - least_s));
+    VECTOR_EACH (rank, comparison->ranks) {
+        sides.late_count += is_late(&sides, *rank);
+        *(is_late(&sides, *rank) ? &sides.late_s : &sides.other_s) += most_work(*rank, sides.run_s);
     }
-    struct finding rival = find(&ranks, false, slow.rank);
-    if (!rival.row || gap_of(&rival) < 0.8 * gap_of(&slow)) {
-        display_sentence(out, "Rank %d is slower in %s.", slow.rank, describe(&ranks, &slow).text);
-        return;
+    double worth_s = fmax(LEAST_SHARE * sides.run_s, LEAST_SECONDS);
+    bool is_uneven =
+        gain_s >= worth_s && sides.late_count && sides.late_count < comparison->ranks.count;
+    if (is_uneven) {
+        sides.late_s /= (double)sides.late_count;
+        sides.other_s /= (double)(comparison->ranks.count - sides.late_count);
     }
-    /* One waits for the other, so the gaps are alike. Every rank works, but the slow one hardly
-     * waits, which makes the work the larger row. */
-    if (rival.row->total > slow.row->total) {
-        struct finding swapped = slow;
-        slow = rival;
-        rival = swapped;
-    }
-    display_sentence(out,
-                     "Rank %d is slower in %s. Rank %d spends about that much more in \"%s\", "
-                     "perhaps waiting.",
-                     slow.rank, describe(&ranks, &slow).text, rival.rank,
-                     display_label(rival.row->name, NAME_COLUMNS).text);
+    /* Ranks of one kind may be waiting for those of another. */
+    double wait_s = comparison->is_whole_job ? common_wait(comparison) : 0;
+    if (is_uneven && wait_s < sides.late_s - sides.other_s)
+        return add_imbalance(comparison, &sides, gain_s);
+    return wait_s < 2 * worth_s || add_moving(comparison, wait_s + fmax(gain_s, 0), sides.run_s);
 }

@@ -126,7 +126,24 @@ bool profile_query(const struct profile *profile, const char *name, lapse_figure
     return true;
 }
 
+void profile_free_findings(struct profile *profile) {
+    VECTOR_EACH (finding, profile->findings)
+        VECTOR_FREE(finding->ranks);
+    VECTOR_FREE(profile->findings);
+    VECTOR_FREE(profile->verdict.ranks);
+    profile->verdict = (struct finding){0};
+}
+
+void profile_free_snapshots(struct profile *profile) {
+    VECTOR_EACH (snapshot, profile->snapshots)
+        snapshot_release(*snapshot);
+    VECTOR_FREE(profile->snapshots);
+}
+
 void profile_free(struct profile *profile) {
+    profile_free_findings(profile);
+    profile_free_snapshots(profile);
+    mpi_figures_free(&profile->mpi);
     for (size_t table = 0; table < PROFILE_TABLES; table++)
         rows_free(&profile->tables[table]);
     VECTOR_EACH (thread, profile->threads)

@@ -3,8 +3,11 @@
 #ifndef LAPSE_ANALYSIS_PROFILE_PROFILE_H
 #define LAPSE_ANALYSIS_PROFILE_PROFILE_H
 
+#include "analysis/profile/finding.h"
+#include "analysis/profile/mpi_figures.h"
 #include "analysis/profile/rank_rows.h"
 #include "analysis/profile/rows.h"
+#include "analysis/profile/snapshot.h"
 #include "analysis/profile/texts.h"
 #include "analysis/spool/process_json.h"
 
@@ -67,6 +70,11 @@ struct profile {
     double overhead_s;
     double overhead_share;    /* of wall time, on a mean process's thread with the most calls */
     struct rank_rows by_rank; /* empty unless run_read_by_rank or a saved report gave it */
+    struct mpi_figures mpi;
+    VECTOR(struct snapshot *) snapshots; /* of the unfinished processes, if read from spools */
+    /* These two are set when a whole run is read. */
+    VECTOR(struct finding) findings;
+    struct finding verdict;
     struct texts texts;
 };
 
@@ -78,6 +86,8 @@ bool profile_read_json(struct profile *profile, const char *path);
 /* `text` has a NUL after its `size` bytes. `path` is for messages. */
 bool profile_parse_json(struct profile *profile, const char *text, size_t size, const char *path);
 void profile_free(struct profile *profile);
+void profile_free_findings(struct profile *profile);
+void profile_free_snapshots(struct profile *profile);
 
 /* The figures of the section of this name; or else of the regions, or else the kernels, wherever
  * they were called. False if none has been called. */

@@ -155,7 +155,13 @@ static bool add(struct merge *merge) {
             return false;
         *added = *process;
     }
-    return true;
+    VECTOR_EACH (snapshot, from->snapshots) {
+        struct snapshot **added = VECTOR_PUSH(into->snapshots);
+        if (!added)
+            return false;
+        (*added = *snapshot)->references++;
+    }
+    return mpi_figures_add(&into->mpi, &from->mpi);
 }
 
 bool profile_add_process(struct profile *into, const struct profile *process) {

@@ -279,7 +279,7 @@ static const char *read_member(struct reader *reader, const char *key, const cJS
     }
     for (const struct profile_key *known = profile_keys; known->key; known++)
         if (strcmp(key, known->key) == 0)
-            return known->read(profile, value) ? NULL : known->key;
+            return !known->read || known->read(profile, value) ? NULL : known->key;
     for (const struct json_field *field = profile_fields; field->key; field++)
         if (strcmp(key, field->key) == 0)
             return json_get_field(value, field, profile) ? NULL : field->key;

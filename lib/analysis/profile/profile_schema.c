@@ -1,5 +1,7 @@
 #include "analysis/profile/profile_schema.h"
 
+#include "analysis/profile/conclusions_json.h"
+
 #define TOP(member, type, presence) JSON_FIELD(#member, type, presence, struct profile, member)
 #define THREAD(member) JSON_FIELD(#member, INT32, WRITTEN, struct profile_thread, member)
 #define ROW(key, type, presence, member) JSON_FIELD(key, type, presence, struct row, member)
@@ -28,6 +30,11 @@ static bool write_missing_ranks(const struct profile *profile, cJSON *top) {
 
 const struct profile_key profile_keys[] = {
     {"missing_ranks", read_missing_ranks, write_missing_ranks},
+    {"efficiency", NULL, efficiency_write},
+    {"verdict", verdict_read, verdict_write},
+    {"findings", findings_read, findings_write},
+    {"mpi_ranks", mpi_rank_read, NULL},
+    {"traffic", traffic_read, NULL},
     {0},
 };
 

@@ -25,7 +25,8 @@ struct table_schema {
     const char *value_key; /* of a row's `value`, or NULL */
 };
 
-/* A top-level key that is no table and no plain member. */
+/* A top-level key that is no table and no plain member. One that follows from the others is not
+ * read. A long array has no `write`, as the writer streams it. */
 struct profile_key {
     const char *key;
     /* Gets the value, or each element of an array in turn. False if it is not valid. */

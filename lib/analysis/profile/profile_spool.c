@@ -370,6 +370,20 @@ static uint32_t row_of_node(const void *builder, uint32_t id) {
     return node && node->is_used ? node->row : NO_ROW;
 }
 
+static bool add_snapshot(const struct builder *builder) {
+    struct profile *profile = builder->profile;
+    if (profile->processes.items->complete)
+        return true;
+    struct snapshot *snapshot =
+        snapshot_take(builder->spool, profile->processes.items, builder->last_tick);
+    struct snapshot **added = snapshot ? VECTOR_PUSH(profile->snapshots) : NULL;
+    if (added)
+        *added = snapshot;
+    else if (snapshot)
+        snapshot_release(snapshot);
+    return added;
+}
+
 /* All but the flat table. */
 static bool read_records(struct profile *profile, const struct spool *spool) {
     *profile = (struct profile){.rank_count = 1};
@@ -381,7 +395,9 @@ static bool read_records(struct profile *profile, const struct spool *spool) {
             each_record(&builder, add_section_record) &&
             (spool->header.content != SPOOL_TIMER ||
              cpu_profile_from_spool(profile, spool, row_of_node, &builder)) &&
-            profile_find_totals(profile, spool, &builder.thread_numbers);
+            profile_find_totals(profile, spool, &builder.thread_numbers) &&
+            mpi_figures_from_spool(&profile->mpi, spool, builder.last_tick) &&
+            add_snapshot(&builder);
     struct map *maps[] = {&builder.texts,          &builder.thread_numbers, &builder.node_numbers,
                           &builder.stale_sections, &builder.lap_rows,       &builder.open_laps,
                           &builder.space_records,  &builder.counter_stamps, NULL};

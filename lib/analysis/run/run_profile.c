@@ -1,5 +1,6 @@
 #include "analysis/run/run_profile.h"
 
+#include "analysis/findings/findings.h"
 #include "analysis/profile/profile_merge.h"
 #include "analysis/run/file_pool.h"
 #include "format/file_names.h"
@@ -17,6 +18,7 @@ struct progress {
     struct profile first; /* the first rank, kept as it is in case it is the only one */
     struct profile rank;  /* the one being read */
     struct profile waiting[POOL_MOST_THREADS]; /* empty if the process could not be read */
+    struct census census;
     size_t unreadable, last_rows;
     bool failed;
 };
@@ -34,6 +36,8 @@ static bool read_spool(struct profile *profile, const char *path, enum spool_con
         run_open_spool(&spool, path, content, listed) && profile_take_spool(profile, &spool);
     if (read)
         profile->processes.items->replaced = listed->replaced;
+    if (read && listed->replaced)
+        profile_free_snapshots(profile);
     return read;
 }
 
@@ -80,6 +84,9 @@ bool run_read_process(struct profile *profile, const struct run_process *process
 static bool end_rank(struct progress *progress) {
     if (!progress->rank.processes.count)
         return true;
+    /* A saved report of several ranks brings its own findings. */
+    if (progress->rank.rank_count == 1)
+        census_add_rank(&progress->census, &progress->rank);
     if (progress->reading.see_rank)
         progress->reading.see_rank(progress->reading.context, &progress->rank);
     if (!progress->whole->processes.count && !progress->first.processes.count) {
@@ -173,7 +180,10 @@ bool run_read_profile(struct profile *profile, struct run *run, struct run_readi
     run->unreadable += unreadable;
     profile->complete &= !unreadable;
     bool has_ranks = run->is_whole && *run->processes.items->process.identity.run;
-    if (!sound || (has_ranks && !find_missing_ranks(profile, run)))
+    sound = sound && (!has_ranks || find_missing_ranks(profile, run)) &&
+            findings_find(profile, &progress.census);
+    census_free(&progress.census);
+    if (!sound)
         message("not enough memory to merge %s. Read it where there is more", run->path);
     else if (profile->processes.count)
         return true;

@@ -1,5 +1,6 @@
 /* Writes a profile's JSON. cJSON builds and prints one row at a time, so memory stays flat. */
 #include "output/json/profile_write.h"
+#include "analysis/profile/conclusions_json.h"
 #include "analysis/profile/profile_schema.h"
 #include "analysis/profile/rank_rows_json.h"
 #include "analysis/spool/name_text.h"
@@ -122,7 +123,7 @@ static cJSON *thread_json(const struct profile_thread *thread) {
     return json_if(sound, object);
 }
 
-static bool write_element(cJSON *element, bool is_first, FILE *out) {
+bool json_write_element(cJSON *element, bool is_first, FILE *out) {
     fputs(is_first ? "\n" : ",\n", out);
     return json_print(element, out);
 }
@@ -134,7 +135,7 @@ static bool write_head(const struct profile *profile, FILE *out) {
                  put_number(head, "version", PROFILE_VERSION) &&
                  json_put_fields(head, profile_fields, profile);
     for (const struct profile_key *key = profile_keys; key->key; key++)
-        sound = sound && key->write(profile, head);
+        sound = sound && (!key->write || key->write(profile, head));
     char *text = sound ? cJSON_PrintUnformatted(head) : NULL;
     sound = text && fwrite(text, strlen(text) - 1, 1, out);
     cJSON_free(text);
@@ -149,18 +150,39 @@ static bool write_processes(const struct profile *profile, FILE *out) {
     }
     fputs(",\n\"processes\":[", out);
     VECTOR_EACH (process, profile->processes)
-        if (!write_element(process_to_json(process), process == profile->processes.items, out))
+        if (!json_write_element(process_to_json(process), process == profile->processes.items, out))
             return false;
     return fputs("]", out) >= 0;
 }
 
-bool profile_write_open_json(const struct profile *profile, FILE *out) {
-    if (!write_head(profile, out) || !write_processes(profile, out))
-        return false;
+bool profile_write_threads(const struct profile *profile, FILE *out) {
     fputs(",\n\"threads\":[", out);
     VECTOR_EACH (thread, profile->threads)
-        if (!write_element(thread_json(thread), thread == profile->threads.items, out))
+        if (!json_write_element(thread_json(thread), thread == profile->threads.items, out))
             return false;
+    return true;
+}
+
+static bool write_mpi(const struct mpi_figures *mpi, FILE *out) {
+    if (!mpi->ranks.count)
+        return true;
+    fputs("],\n\"mpi_ranks\":[", out);
+    VECTOR_EACH (rank, mpi->ranks)
+        if (!json_write_element(json_of_fields(mpi_rank_fields, rank), rank == mpi->ranks.items,
+                                out))
+            return false;
+    fputs("],\n\"traffic\":[", out);
+    VECTOR_EACH (traffic, mpi->traffic)
+        if (!json_write_element(json_of_fields(traffic_fields, traffic),
+                                traffic == mpi->traffic.items, out))
+            return false;
+    return true;
+}
+
+bool profile_write_open_json(const struct profile *profile, FILE *out) {
+    if (!write_head(profile, out) || !write_processes(profile, out) ||
+        !profile_write_threads(profile, out) || !write_mpi(&profile->mpi, out))
+        return false;
     for (size_t table = 0; table < PROFILE_TABLES; table++) {
         /* One rank's flat table follows from its nodes. */
         if (table == PROFILE_FLAT && profile->rank_count <= 1)
@@ -170,7 +192,8 @@ bool profile_write_open_json(const struct profile *profile, FILE *out) {
             continue;
         fprintf(out, "],\n\"%s\":[", table_schemas[table].key);
         VECTOR_EACH (row, rows->list)
-            if (!write_element(row_json(&table_schemas[table], row), row == rows->list.items, out))
+            if (!json_write_element(row_json(&table_schemas[table], row), row == rows->list.items,
+                                    out))
                 return false;
     }
     return fputs("]", out) >= 0 && rank_rows_write(profile, out);

@@ -8,5 +8,9 @@
 bool profile_write_json(const struct profile *profile, FILE *out);
 /* The same without the closing brace, so that more keys can follow. */
 bool profile_write_open_json(const struct profile *profile, FILE *out);
+/* The member "threads", from the comma before it up to its closing bracket. */
+bool profile_write_threads(const struct profile *profile, FILE *out);
+/* Writes an array's element on a line of its own, and deletes it. */
+bool json_write_element(cJSON *element, bool is_first, FILE *out);
 
 #endif

@@ -1,10 +1,10 @@
 #include "output/text/profile_notes.h"
 
 #include "analysis/findings/deaths.h"
-#include "analysis/findings/imbalance.h"
 #include "analysis/profile/gpu_profile.h"
 #include "output/text/cpu_notes.h"
 #include "output/text/gpu_notes.h"
+#include "output/text/mpi_notes.h"
 #include "support/number_set.h"
 
 #include <inttypes.h>
@@ -102,6 +102,17 @@ void profile_print_missing(const struct profile *profile, FILE *out) {
                          display_label(profile->missing_ranks, 70).text);
 }
 
+/* The text may come from a file, so it is escaped. */
+void finding_print(const struct finding *finding, FILE *out) {
+    char text[1024] = "";
+    FILE *escaped = fmemopen(text, sizeof text - 1, "w");
+    if (!escaped)
+        return;
+    display_print(escaped, finding->text, SIZE_MAX);
+    fclose(escaped);
+    display_sentence(out, "%s", text);
+}
+
 void profile_print_heading(const struct profile *profile, FILE *out) {
     bool is_cut_short = false;
     VECTOR_EACH (process, profile->processes)
@@ -122,7 +133,11 @@ void profile_print_heading(const struct profile *profile, FILE *out) {
     print_which(profile, is_out_of_sight,
                 "Unfinished:", "may be running or dead; that cannot be seen from this host.", out);
     profile_print_missing(profile, out);
-    imbalance_print(profile, out);
+    if (profile->verdict.ranks.count)
+        finding_print(&profile->verdict, out);
+    mpi_print_summary(profile, out);
+    VECTOR_EACH (finding, profile->findings)
+        finding_print(finding, out);
 }
 
 static void print_count(uint64_t count, const char *label, const char *noun, const char *rest,
@@ -237,6 +252,7 @@ void profile_print_footing(const struct profile *profile, FILE *out) {
         display_sentence(out, "Threads: times are the busiest one's, and +N%% its lead over the "
                               "mean; \"summed\" adds them all.");
     gpu_print_footing(profile, out);
+    mpi_print_footing(profile, out);
     print_shortfalls(profile, out);
     print_uninstrumented(profile, out);
     cpu_print_footing(profile, out);

@@ -16,5 +16,6 @@ void profile_print_missing(const struct profile *profile, FILE *out);
 void profile_print_heading(const struct profile *profile, FILE *out);
 /* Time not covered, memory, what the recording lacks, and its cost. */
 void profile_print_footing(const struct profile *profile, FILE *out);
+void finding_print(const struct finding *finding, FILE *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "output/text/cpu_notes.h"
 #include "output/text/gpu_notes.h"
+#include "output/text/mpi_notes.h"
 #include "output/text/profile_notes.h"
 #include "output/text/stacks.h"
 
@@ -170,12 +171,20 @@ static void print_metadata(const struct page *page) {
     }
 }
 
+/* Then the table of MPI calls says all that the tree would. */
+static bool has_only_mpi_calls(const struct profile *profile) {
+    VECTOR_EACH (node, profile->tables[PROFILE_NODES].list)
+        if (node->kind != KIND_MPI)
+            return false;
+    return true;
+}
+
 void profile_print(const struct profile *profile, struct view view, FILE *out) {
     struct page page = {profile, view, out};
     page.view.width = view.width ? view.width : DISPLAY_COLUMNS;
     if (!view.tree && !view.flat) {
-        page.view.tree = !page_is_merged(&page) || view.all;
-        page.view.flat = page_is_merged(&page);
+        page.view.tree = true;
+        page.view.flat = page_is_merged(&page) && view.all;
     }
     profile_print_heading(profile, out);
     bool is_one_table = page_is_merged(&page) && page.view.flat;
@@ -183,9 +192,10 @@ void profile_print(const struct profile *profile, struct view view, FILE *out) {
         print_sections(&page);
     if (page.view.flat)
         print_flat(&page, is_one_table);
-    if (page.view.tree)
+    if (page.view.tree && (view.tree || !has_only_mpi_calls(profile)))
         print_call_tree(&page);
     cpu_print_functions(&page);
+    mpi_print_tables(&page);
     print_laps(&page);
     print_added_times(&page);
     print_minor_tables(&page);

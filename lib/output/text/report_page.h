@@ -13,7 +13,7 @@ enum {
     MINOR_ROWS = 5,
 };
 
-/* All zero is the short report: a tree for one rank, a flat table for several. */
+/* All zero is the short report: the call tree. */
 struct view {
     bool tree, flat;
     bool all;     /* every row, and the metadata */

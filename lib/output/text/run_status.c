@@ -3,6 +3,7 @@
 #include "analysis/findings/deaths.h"
 #include "analysis/profile/open_events.h"
 #include "analysis/run/run_profile.h"
+#include "output/text/mpi_calls.h"
 #include "output/text/profile_notes.h"
 #include "output/text/stacks.h"
 #include "output/text/table.h"
@@ -109,20 +110,28 @@ static void print_idle_ranks(const struct profile *profile, FILE *out) {
         fputs("\nNothing is open.\n", out);
 }
 
-bool run_print_status(struct run *run, bool all, FILE *out) {
-    struct profile profile;
-    if (!run_read_profile(&profile, run, (struct run_reading){.read_process = read_process}))
-        return false;
-    display_sentence(out, "Status of %s", profile_title(&profile).text);
-    print_states(&profile, out);
-    deaths_print(&profile, out);
-    profile_print_missing(&profile, out);
+bool run_read_status(struct profile *profile, struct run *run) {
+    return run_read_profile(profile, run, (struct run_reading){.read_process = read_process});
+}
+
+void status_print(const struct profile *profile, bool all, FILE *out) {
+    display_sentence(out, "Status of %s", profile_title(profile).text);
+    print_states(profile, out);
+    deaths_print(profile, out);
+    profile_print_missing(profile, out);
     struct table table = {
-        "Host", {"rank", "pid", "state", "wall time"}, profile.processes.count, fill, &profile};
-    if (all || profile.processes.count <= LISTED_PROCESSES)
+        "Host", {"rank", "pid", "state", "wall time"}, profile->processes.count, fill, profile};
+    bool is_small = all || profile->processes.count <= LISTED_PROCESSES;
+    if (is_small)
         table_print(&table, DISPLAY_COLUMNS, out);
-    print_idle_ranks(&profile, out);
-    stacks_print(&profile, true, out);
-    profile_free(&profile);
-    return true;
+    print_idle_ranks(profile, out);
+    stacks_print(profile, is_small, out);
+    struct job_state job;
+    if (job_state_read(&job, profile))
+        mpi_calls_print(&job, all, out);
+    job_state_free(&job);
+    if (profile->snapshots.count) {
+        fputc('\n', out);
+        finding_print(&profile->verdict, out);
+    }
 }

@@ -2,10 +2,12 @@
 #ifndef LAPSE_OUTPUT_TEXT_RUN_STATUS_H
 #define LAPSE_OUTPUT_TEXT_RUN_STATUS_H
 
+#include "analysis/profile/profile.h"
 #include "analysis/run/run_files.h"
 
-/* Unless `all`, a large job's processes are only summed up. Says what is wrong and returns false.
- */
-bool run_print_status(struct run *run, bool all, FILE *out);
+/* A profile with no tables. Says what is wrong and returns false. */
+bool run_read_status(struct profile *profile, struct run *run);
+/* Unless `all`, a large job is summed up to fit a screen. */
+void status_print(const struct profile *profile, bool all, FILE *out);
 
 #endif

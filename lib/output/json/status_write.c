@@ -1,0 +1,79 @@
+#include "output/json/status_write.h"
+
+#include "analysis/findings/job_state.h"
+#include "analysis/profile/conclusions_json.h"
+#include "output/json/profile_write.h"
+
+static cJSON *number_or_any(int32_t value) {
+    return value >= 0              ? json_number(value)
+           : value == MPI_PEER_ANY ? cJSON_CreateString("any")
+                                   : cJSON_CreateNull();
+}
+
+static cJSON *wait_json(const struct job_state *job, const struct snapshot *snapshot,
+                        const struct spool_mpi_wait *wait) {
+    static const char *const kinds[] = {"unknown", "send", "receive", "collective", "collective"};
+    cJSON *object = cJSON_CreateObject();
+    bool sound = json_put(object, "kind", cJSON_CreateString(kinds[wait->kind]));
+    if (wait->kind != MPI_WAIT_UNKNOWN)
+        sound =
+            sound &&
+            json_put(object, "function",
+                     cJSON_CreateString(snapshot_function(snapshot, wait->function))) &&
+            json_put(object, "communicator",
+                     cJSON_CreateString(snapshot_communicator(snapshot, wait->communicator).text));
+    if (wait->kind >= MPI_WAIT_COLLECTIVE)
+        sound = sound && json_put(object, "number", json_number((double)wait->ordinal));
+    else if (wait->kind != MPI_WAIT_UNKNOWN)
+        sound = sound && json_put(object, "peer", number_or_any(wait->peer)) &&
+                json_put(object, "tag", number_or_any(wait->tag)) &&
+                json_put(object, "matched", cJSON_CreateBool(job_has_matched(job, snapshot, wait)));
+    return json_if(sound, object);
+}
+
+static cJSON *call_json(const struct job_state *job, const struct snapshot *snapshot,
+                        const struct snapshot_call *call) {
+    cJSON *object = cJSON_CreateObject();
+    bool sound = json_put(object, "rank", json_number(snapshot->rank)) &&
+                 json_put(object, "pid", json_number(snapshot->pid)) &&
+                 json_put(object, "function",
+                          cJSON_CreateString(snapshot_function(snapshot, call->function))) &&
+                 json_put(object, "age_s", json_amount(call->age_s)) &&
+                 json_put(object, "polling", cJSON_CreateBool(call->state == MPI_STATE_POLLS));
+    cJSON *waits = sound ? cJSON_AddArrayToObject(object, "waits") : NULL;
+    for (uint32_t at = 0; at < call->wait_count; at++)
+        sound =
+            sound && json_append(waits, wait_json(job, snapshot,
+                                                  &snapshot->waits.items[call->first_wait + at]));
+    return json_if(sound && waits, object);
+}
+
+static cJSON *process_json(const struct process *process) {
+    cJSON *object = process_to_json(process);
+    return json_if(cJSON_HasObjectItem(object, "state") ||
+                       json_put(object, "state", cJSON_CreateString(process_state(process))),
+                   object);
+}
+
+bool status_write_json(const struct profile *profile, FILE *out) {
+    struct job_state job;
+    fputs("{\"format\":\"lapse-status\",\"version\":1,\n\"verdict\":", out);
+    bool sound =
+        job_state_read(&job, profile) && json_print(finding_to_json(&profile->verdict), out);
+    fputs(",\n\"missing_ranks\":", out);
+    sound = sound && json_print(profile->missing_ranks ? cJSON_CreateString(profile->missing_ranks)
+                                                       : cJSON_CreateNull(),
+                                out);
+    fputs(",\n\"processes\":[", out);
+    VECTOR_EACH (process, profile->processes)
+        sound = sound &&
+                json_write_element(process_json(process), process == profile->processes.items, out);
+    fputs("],\n\"calls\":[", out);
+    size_t count = 0;
+    VECTOR_EACH (snapshot, profile->snapshots)
+        VECTOR_EACH (call, (*snapshot)->calls)
+            sound = sound && json_write_element(call_json(&job, *snapshot, call), !count++, out);
+    job_state_free(&job);
+    sound = sound && fputs("]", out) >= 0 && profile_write_threads(profile, out);
+    return sound && fputs("]}\n", out) >= 0 && !ferror(out);
+}

@@ -1,0 +1,78 @@
+/* Reads a call's arguments by their roles, whether C passed them or Fortran. */
+#ifndef LAPSE_MPI_ARGUMENTS_H
+#define LAPSE_MPI_ARGUMENTS_H
+
+#include "mpi/binding.h"
+
+struct arguments {
+    const struct binding *binding;
+    const mpi_word *words;
+};
+
+ALWAYS_INLINE bool has_argument(struct arguments arguments, enum role role) {
+    return arguments.binding->positions[role];
+}
+
+ALWAYS_INLINE bool is_fortran(struct arguments arguments) {
+    return UNLIKELY(arguments.binding->form >= FORM_FORTRAN);
+}
+
+ALWAYS_INLINE mpi_word argument_word(struct arguments arguments, enum role role) {
+    return arguments.words[arguments.binding->positions[role] - 1];
+}
+
+ALWAYS_INLINE int argument_int(struct arguments arguments, enum role role) {
+    mpi_word given = argument_word(arguments, role);
+    return is_fortran(arguments) ? *(const int *)given : (int)given;
+}
+
+ALWAYS_INLINE int64_t argument_count(struct arguments arguments, enum role role) {
+    return UNLIKELY(arguments.binding->form == FORM_LARGE_COUNT)
+               ? (int64_t)argument_word(arguments, role)
+               : argument_int(arguments, role);
+}
+
+ALWAYS_INLINE int64_t argument_count_at(struct arguments arguments, enum role role, int index) {
+    mpi_word array = argument_word(arguments, role);
+    return !array                                        ? 0
+           : arguments.binding->form == FORM_LARGE_COUNT ? ((const int64_t *)array)[index]
+                                                         : ((const int *)array)[index];
+}
+
+/* Of an array, or of a handle that is passed by reference. 0 if there is none. */
+ALWAYS_INLINE mpi_word argument_handle_at(struct arguments arguments, enum role role,
+                                          enum handle_kind kind, int index) {
+    mpi_word array = argument_word(arguments, role);
+    if (UNLIKELY(!array))
+        return 0;
+    if (is_fortran(arguments) && abi.from_fortran[kind])
+        return abi.from_fortran[kind](((const int *)array)[index]);
+    if (is_fortran(arguments) || (abi.has_int_handles && kind != HANDLE_FILE))
+        return ((const uint32_t *)array)[index];
+    return ((const mpi_word *)array)[index];
+}
+
+ALWAYS_INLINE mpi_word argument_handle(struct arguments arguments, enum role role,
+                                       enum handle_kind kind) {
+    if (is_fortran(arguments))
+        return argument_handle_at(arguments, role, kind, 0);
+    mpi_word given = argument_word(arguments, role);
+    return abi.has_int_handles && kind != HANDLE_FILE ? (uint32_t)given : given;
+}
+
+/* MPI may ignore a type, so it is not asked about one that moves nothing. */
+ALWAYS_INLINE uint64_t bytes_of(int64_t count, mpi_word type) {
+    int64_t size = 0;
+    if (count <= 0 || !type || type == abi.null_type || abi.type_size(type, &size) != 0 || size < 0)
+        return 0;
+    return (uint64_t)count * (uint64_t)size;
+}
+
+ALWAYS_INLINE uint64_t argument_bytes(struct arguments arguments, enum role count, enum role type) {
+    if (!has_argument(arguments, type))
+        return 0;
+    return bytes_of(has_argument(arguments, count) ? argument_count(arguments, count) : 1,
+                    argument_handle(arguments, type, HANDLE_TYPE));
+}
+
+#endif

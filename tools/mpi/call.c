@@ -1,0 +1,329 @@
+#include "mpi/call.h"
+
+#include "mpi/collectives.h"
+#include "support/clock.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+enum {
+    MPI_ERR_OTHER = 16 /* any code but 0 would do */
+};
+
+static int fail_without_mpi(void) {
+    return MPI_ERR_OTHER;
+}
+
+/* ---- Before the call: what it sends, and what it waits for. ---- */
+
+ALWAYS_INLINE void add_wait(struct call *call, struct spool_mpi_wait wait) {
+    if (has_argument(call->arguments, NEW_REQUEST)) {
+        call->request.wait = wait;
+        call->request.waits = true;
+        return;
+    }
+    struct spool_mpi_wait *place = &call->thread->record->waits[call->wait_count++];
+    *place = wait;
+    *(struct spool_mpi_wait *)((char *)place + *mpi.mirror) = wait;
+}
+
+ALWAYS_INLINE void post(struct call *call, enum posting posting, enum role rank, enum role tag) {
+    struct arguments arguments = call->arguments;
+    struct envelope envelope = {call->communicator, argument_int(arguments, rank),
+                                argument_int(arguments, tag), 0};
+    if (envelope.rank == abi.no_process)
+        return;
+    envelope.bytes = posting == POST_SEND ? argument_bytes(arguments, SEND_COUNT, SEND_TYPE)
+                                          : argument_bytes(arguments, RECEIVE_COUNT, RECEIVE_TYPE);
+    uint32_t function = arguments.binding->name->id;
+    bool is_buffered = arguments.binding->action == BUFFERED;
+    if (UNLIKELY(has_argument(arguments, NEW_PERSISTENT))) {
+        call->request = (struct request){
+            .wait = {.kind = posting == POST_SEND ? MPI_WAIT_SEND : MPI_WAIT_RECEIVE,
+                     .function = function},
+            .is_persistent = true,
+            .is_buffered = is_buffered,
+            .serial = call->communicator->serial,
+            .envelope = envelope};
+        return;
+    }
+    struct spool_mpi_wait wait = message_post(call->thread, &envelope, posting, function);
+    if (!is_buffered)
+        add_wait(call, wait);
+    call->moved_bytes += envelope.bytes;
+    /* The trace shows a MPI_Sendrecv's send, which is posted last. */
+    call->payload =
+        (struct span_payload){posting == POST_SEND ? envelope.bytes : 0, wait.peer, wait.tag};
+}
+
+static void describe_requests(struct call *call) {
+    struct arguments arguments = call->arguments;
+    struct mpi_thread *thread = call->thread;
+    int count = has_argument(arguments, REQUEST_COUNT) ? argument_int(arguments, REQUEST_COUNT) : 1;
+    bool starts = arguments.binding->action == START;
+    if (!starts && count > (int)thread->wait_capacity)
+        state_make_room_for_waits(thread, (uint32_t)count);
+    for (int at = 0; at < count; at++) {
+        mpi_word handle = argument_handle_at(arguments, REQUESTS, HANDLE_REQUEST, at);
+        struct spool_mpi_wait wait;
+        if (starts) {
+            call->payload.bytes += request_start(thread, handle);
+        } else if (call->wait_count + 1 == thread->wait_capacity && at + 1 < count) {
+            add_wait(call, (struct spool_mpi_wait){0}); /* stands for the rest */
+            return;
+        } else if (request_wait(handle, &wait)) {
+            add_wait(call, wait);
+            call->payload.peer =
+                count == 1 && wait.kind <= MPI_WAIT_RECEIVE && wait.kind ? wait.peer : -1;
+            call->payload.tag = call->payload.peer >= 0 ? wait.tag : -1;
+        }
+    }
+}
+
+static void begin_collective(struct call *call, bool needs_all) {
+    struct spool_mpi_communicator *record = call->communicator->record;
+    uint32_t function = call->arguments.binding->name->id;
+    SET(record->function, function);
+    SET(record->collectives, record->collectives + 1);
+    add_wait(call, (struct spool_mpi_wait){
+                       .communicator = call->communicator->id,
+                       .ordinal = record->collectives,
+                       .function = function,
+                       .kind = needs_all ? MPI_WAIT_FOR_ALL : MPI_WAIT_COLLECTIVE,
+                       .megabytes = megabytes_of(call->moved_bytes),
+                   });
+}
+
+static void describe_collective(struct call *call) {
+    struct collective collective = collective_measure(call->arguments, call->communicator);
+    if (has_argument(call->arguments, NEW_PERSISTENT)) {
+        /* Its starts have no order among the communicator's collectives. */
+        call->request = (struct request){
+            .waits = true, .is_persistent = true, .envelope.bytes = collective.sent};
+        begin_collective(call, false);
+        return;
+    }
+    call->payload.bytes = collective.sent;
+    call->moved_bytes = collective.moved;
+    if (has_argument(call->arguments, ROOT))
+        call->payload.peer =
+            communicator_world_rank(call->communicator, argument_int(call->arguments, ROOT));
+    begin_collective(call, collective.needs_all);
+}
+
+static void measure_buffers(struct call *call) {
+    struct arguments arguments = call->arguments;
+    if (!has_argument(arguments, OPERATION) ||
+        argument_handle(arguments, OPERATION, HANDLE_OPERATION) != abi.no_operation)
+        call->payload.bytes = argument_bytes(arguments, SEND_COUNT, SEND_TYPE);
+    call->moved_bytes =
+        call->payload.bytes + argument_bytes(arguments, RECEIVE_COUNT, RECEIVE_TYPE);
+}
+
+static void describe_one_sided(struct call *call) {
+    enum role target = has_argument(call->arguments, DESTINATION) ? DESTINATION : SOURCE;
+    int rank = argument_int(call->arguments, target);
+    if (rank == abi.no_process)
+        return;
+    measure_buffers(call);
+    if (!call->communicator)
+        return;
+    call->payload.peer = communicator_world_rank(call->communicator, rank);
+    message_count_bytes(call->thread,
+                        &(struct envelope){call->communicator, rank, 0, call->payload.bytes});
+}
+
+static NOINLINE void describe_other(struct call *call) {
+    struct arguments arguments = call->arguments;
+    enum action action = arguments.binding->action;
+    enum handle_kind kind = arguments.binding->object_kind;
+    if (has_argument(arguments, WINDOW))
+        call->communicator = communicator_of(
+            call->thread, argument_handle(arguments, WINDOW, HANDLE_WINDOW), HANDLE_WINDOW);
+    if (has_argument(arguments, FILE_HANDLE))
+        call->communicator = communicator_of(
+            call->thread, argument_handle(arguments, FILE_HANDLE, HANDLE_FILE), HANDLE_FILE);
+    if (action >= COLLECTIVE && call->communicator) {
+        describe_collective(call);
+    } else if (action == FINALIZE) {
+        /* A rank that is here will never send again, whether or not its MPI waits. */
+        if ((call->communicator = communicator_of(call->thread, abi.world, HANDLE_COMMUNICATOR)))
+            begin_collective(call, true);
+    } else if (action == FREE) {
+        communicator_forget(argument_handle_at(arguments, FREED_OBJECT, kind, 0), kind);
+    } else if (action == CANCEL) {
+        state_set_flag(MPI_MISCOUNTS);
+    } else if (action == ONE_SIDED || action == TIMED) {
+        call->request.waits = true; /* for something unknown */
+        (action == TIMED ? measure_buffers : describe_one_sided)(call);
+    }
+}
+
+ALWAYS_INLINE void describe(struct call *call) {
+    struct arguments arguments = call->arguments;
+    enum action action = arguments.binding->action;
+    if (has_argument(arguments, COMMUNICATOR))
+        call->communicator = communicator_of(
+            call->thread, argument_handle(arguments, COMMUNICATOR, HANDLE_COMMUNICATOR),
+            HANDLE_COMMUNICATOR);
+    if (arguments.binding->makes_request)
+        call->request = (struct request){0};
+    if (action >= MESSAGE && action <= PROBE_AND_TAKE) {
+        if (UNLIKELY(!call->communicator))
+            return;
+        if (has_argument(arguments, SOURCE))
+            post(call, action == MESSAGE ? POST_RECEIVE : POST_PROBE, SOURCE, RECEIVE_TAG);
+        if (has_argument(arguments, DESTINATION))
+            post(call, POST_SEND, DESTINATION, SEND_TAG);
+    } else if (has_argument(arguments, REQUESTS)) {
+        describe_requests(call);
+    } else {
+        describe_other(call);
+    }
+}
+
+static COLD bool prepare(struct binding *binding) {
+    int saved_errno = errno;
+    if (LOAD_ACQUIRE(mpi.is_described)) {
+        STORE(binding->is_described, abi_serves(binding->scope));
+        dlerror();
+    }
+    const struct spool_name *name = LOAD(binding->name);
+    if (!name)
+        STORE(binding->name, name = mpi.recorder->name(binding->text, KIND_MPI));
+    STORE_RELEASE(binding->is_prepared, name && LOAD(mpi.process->start_tick));
+    errno = saved_errno;
+    return name;
+}
+
+/* A call that MPI or a callback makes inside another is part of that one. But if this call is no
+ * deeper in the stack, an exception or a longjmp has left the other. */
+static COLD bool is_inside_another(struct mpi_thread *thread, const struct call *call) {
+    if ((uintptr_t)(call + 1) < thread->frame)
+        return true;
+    if (thread->has_span)
+        mpi.recorder->end_span(NULL);
+    state_set_flag(MPI_MISCOUNTS);
+    return false;
+}
+
+mpi_function call_enter(struct call *call, enum function function, enum form form,
+                        const mpi_word *words, const void *caller) {
+    struct binding *binding = binding_find(function, form, caller);
+    call->thread = NULL;
+    if (UNLIKELY(!binding))
+        return (mpi_function)fail_without_mpi;
+    struct mpi_thread *thread = LIKELY(own_thread) ? own_thread : state_add_thread();
+    if (UNLIKELY(!thread) || (UNLIKELY(thread->frame) && is_inside_another(thread, call)) ||
+        (UNLIKELY(!LOAD_ACQUIRE(binding->is_prepared)) && !prepare(binding)))
+        return binding->next;
+    thread->frame = (uintptr_t)call;
+    call->arguments = (struct arguments){binding, words};
+    call->thread = thread;
+    call->communicator = NULL;
+    call->payload = (struct span_payload){0, -1, -1};
+    call->moved_bytes = 0;
+    call->wait_count = 0;
+    call->is_described = LOAD(binding->is_described) && LOAD(mpi.is_described);
+    bool polls = has_argument(call->arguments, FOUND);
+    bool polls_again = polls && thread->record->state == MPI_STATE_POLLS;
+    if (LIKELY(call->is_described) && !(polls_again && has_argument(call->arguments, REQUESTS)))
+        describe(call);
+
+    /* Of a series of tests and probes, the trace gets the first. */
+    uint64_t began = mpi.recorder->begin_span(binding->name, !(polls && thread->has_polled));
+    thread->has_polled = polls;
+    thread->has_span = began;
+    call->began = began = LIKELY(began) ? began : mpi.recorder->now();
+    ptrdiff_t mirror = *mpi.mirror;
+    struct spool_mpi_thread *record = thread->record;
+    if (polls_again) {
+        RECORD_SET(mirror, record->polling_ticks,
+                   record->polling_ticks + ticks_between(record->last_poll, began));
+        return binding->next;
+    }
+    if (UNLIKELY(binding->action == FINALIZE))
+        RECORD_SET(mirror, mpi.process->finalize_tick, began);
+    RECORD_SET(mirror, record->since, began);
+    RECORD_SET(mirror, record->wait_count, call->wait_count);
+    RECORD_SET(mirror, record->function, binding->name->id);
+    RECORD_SET(mirror, record->state,
+               polls                         ? MPI_STATE_POLLS
+               : binding->action == WAIT_ANY ? MPI_STATE_WAITS_FOR_ANY
+                                             : MPI_STATE_WAITS_FOR_ALL);
+    return binding->next;
+}
+
+/* ---- After the call. ---- */
+
+ALWAYS_INLINE bool has_succeeded(struct arguments arguments, int result) {
+    if (!is_fortran(arguments))
+        return result == 0;
+    const int *error = (const int *)arguments.words[arguments.binding->argument_count];
+    return !error || *error == 0; /* it is optional under mpi_f08 */
+}
+
+static void keep_results(struct call *call) {
+    struct arguments arguments = call->arguments;
+    const struct binding *binding = arguments.binding;
+    if (binding->makes_request) {
+        enum role role = has_argument(arguments, NEW_REQUEST) ? NEW_REQUEST : NEW_PERSISTENT;
+        request_keep(argument_handle_at(arguments, role, HANDLE_REQUEST, 0), &call->request);
+    }
+    if (has_argument(arguments, NEW_OBJECT))
+        communicator_add(argument_handle_at(arguments, NEW_OBJECT, binding->object_kind, 0),
+                         binding->object_kind, call->communicator, binding->action == DUPLICATE,
+                         binding->name->id);
+}
+
+static COLD void pass_end_of_life(struct call *call, uint64_t ended) {
+    int saved_errno = errno;
+    if (call->arguments.binding->action == INIT)
+        state_note_init(call->thread, call->arguments.binding->scope, ended);
+    else if (call->is_described)
+        STORE(mpi.is_described, false);
+    errno = saved_errno;
+}
+
+int call_leave(struct call *call, int result) {
+    struct mpi_thread *thread = call->thread;
+    if (UNLIKELY(!thread) || UNLIKELY(thread != own_thread))
+        return result;
+    struct arguments arguments = call->arguments;
+    enum action action = arguments.binding->action;
+    bool is_life = action == INIT || action == FINALIZE;
+    bool succeeded = is_life || has_succeeded(arguments, result);
+    if (UNLIKELY(!succeeded)) {
+        call->payload.bytes = 0;
+        state_set_flag(MPI_MISCOUNTS);
+    }
+    uint64_t ended = LIKELY(thread->has_span) ? mpi.recorder->end_span(&call->payload) : 0;
+    ended = LIKELY(ended) ? ended : mpi.recorder->now();
+    bool is_fruitless = has_argument(arguments, FOUND) && succeeded &&
+                        argument_word(arguments, FOUND) &&
+                        !*(const int *)argument_word(arguments, FOUND);
+    if (succeeded && call->is_described) {
+        if (arguments.binding->makes_request || has_argument(arguments, NEW_OBJECT))
+            keep_results(call);
+        if (action == PROBE_AND_TAKE && !is_fruitless && call->communicator) {
+            call->wait_count = 0;
+            post(call, POST_RECEIVE, SOURCE, RECEIVE_TAG);
+        }
+    }
+    ptrdiff_t mirror = *mpi.mirror;
+    struct spool_mpi_thread *record = thread->record;
+    if (is_fruitless) {
+        RECORD_SET(mirror, record->last_poll, ended);
+    } else {
+        RECORD_SET(mirror, record->state, MPI_STATE_OUTSIDE);
+        RECORD_SET(mirror, record->since, ended);
+    }
+    if (call->moved_bytes)
+        RECORD_SET(mirror, record->moved_bytes, LOAD(record->moved_bytes) + call->moved_bytes);
+    if (UNLIKELY(is_life))
+        pass_end_of_life(call, ended);
+    else
+        RECORD_SET(mirror, record->ticks, LOAD(record->ticks) + ticks_between(call->began, ended));
+    thread->frame = 0;
+    return result;
+}

@@ -1,0 +1,17 @@
+/* How much a collective moves, and whether it has to wait for every rank. */
+#ifndef LAPSE_MPI_COLLECTIVES_H
+#define LAPSE_MPI_COLLECTIVES_H
+
+#include "mpi/arguments.h"
+#include "mpi/communicators.h"
+
+struct collective {
+    uint64_t sent;  /* what this rank contributes */
+    uint64_t moved; /* what it sends and receives, if the others contribute as much */
+    bool needs_all;
+};
+
+struct collective collective_measure(struct arguments arguments,
+                                     const struct communicator *communicator);
+
+#endif
