@@ -18,12 +18,20 @@ if(LAPSE_SANITIZE)
   add_link_options(-fsanitize=${LAPSE_SANITIZE})
 endif()
 
+# Before version 10, GCC also warns of conversions that can change no value. Newer Clangs warn of
+# arithmetic on enumerators, which are C's integer constants.
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  set(LAPSE_CONVERSION_WARNINGS -Wconversion -Wno-enum-enum-conversion -Wno-enum-float-conversion)
+elseif(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+  set(LAPSE_CONVERSION_WARNINGS -Wconversion)
+endif()
+
 # Settings for the product's C code.
 function(lapse_configure target)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE LAPSE_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE
-    -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wvla
+    -Wshadow ${LAPSE_CONVERSION_WARNINGS} -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wvla
     -fno-plt -ffunction-sections -fdata-sections
     # A project that fetches Lapse and names no build type still gets a fast one.
     $<$<CONFIG:>:-O2>

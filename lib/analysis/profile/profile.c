@@ -56,7 +56,7 @@ static bool add_to_flat(struct row *flat, const struct row *node, bool is_nested
                 flat, (struct thread_part){part->thread, part->calls, is_nested ? 0 : part->total}))
             return false;
     double overlap = is_nested ? row_metric(node, "overlap_s") : 0;
-    return row_add(flat, &figures) && (!overlap || row_add_metric(flat, "overlap_s", -overlap));
+    return row_add(flat, &figures) && (overlap == 0 || row_add_metric(flat, "overlap_s", -overlap));
 }
 
 /* In one process, a row's threads are taken to have run side by side. */

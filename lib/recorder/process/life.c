@@ -59,7 +59,6 @@ static uint32_t contents_of_tools(void) {
 
 static bool start_header(bool maps, struct clock_pair first_pair) {
     struct spool_header header = {
-        .magic = SPOOL_MAGIC,
         .version = SPOOL_VERSION,
         .size = SPOOL_HEADER_PAGES * (uint32_t)getpagesize(),
         .content = (uint32_t)__builtin_ctz(contents_of_tools()),
@@ -70,6 +69,7 @@ static bool start_header(bool maps, struct clock_pair first_pair) {
         .start_tick = first_pair.tick,
         .pair_ticks = clock_pair_cost(),
     };
+    memcpy(header.magic, SPOOL_MAGIC, sizeof header.magic);
     return chunks_start(&header);
 }
 
