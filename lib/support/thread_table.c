@@ -65,7 +65,7 @@ static void end_thread(void *record) {
         return;
     }
     threads_lock();
-    if (thread->state & 1 && !is_closed)
+    if (thread->state & 1 && !is_closed && kind->recover)
         kind->recover(thread);
     STORE(thread->state, 0);
     if (thread == first_record)
@@ -160,11 +160,13 @@ struct thread_head *thread_enter_slowly(bool creates) {
         return NULL;
     if (LOAD(thread->state) & 1) {
         if (call_stack_has_earlier_call()) {
-            kind->interrupted();
+            if (kind->interrupted)
+                kind->interrupted();
             return NULL;
         }
         open_starts_repair(&thread->starts);
-        kind->recover(thread);
+        if (kind->recover)
+            kind->recover(thread);
     }
     wait_for_visitor(thread);
     if (LOAD(is_closed)) {

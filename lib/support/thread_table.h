@@ -21,7 +21,7 @@ struct thread_head {
     bool is_visited;
 };
 
-/* What a library does with its records. None of these is NULL. */
+/* What a library does with its records. Only `interrupted` and `recover` may be NULL. */
 struct thread_kind {
     /* These two are called with the table's lock. `create` gives a record that is aligned to a
      * cache line, and zeroed or taken over from an ended thread; or NULL to ignore the call. */

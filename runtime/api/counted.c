@@ -1,5 +1,5 @@
 /* The forms that take text with a length. Each ends a copy with a NUL and makes the plain call. */
-#include "api/copy.h"
+#include "support/compiler.h"
 
 #include <errno.h>
 #include <lapse/lapse.h>
@@ -27,8 +27,10 @@ ALWAYS_INLINE const char *terminate(struct terminated *copy, const char *text, s
         return NULL;
     if (UNLIKELY(length >= sizeof copy->on_stack))
         return terminate_long(copy, text, length);
-    copy_terminated(copy->on_stack, text, length);
-    return copy->on_stack;
+    copy->on_stack[length] = '\0';
+    /* Hides the bound, from which gcc would choose the slow-starting `rep movs`. */
+    __asm__("" : "+r"(length));
+    return memcpy(copy->on_stack, text, length);
 }
 
 static inline void release(struct terminated *copy) {

@@ -1,6 +1,5 @@
 /* Sections and ranges. The host notes each open start only to know which stops belong to starts
  * that a pause dropped. */
-#include "api/copy.h"
 #include "api/entry.h"
 #include "dispatch/shield.h"
 #include "dispatch/slot.h"
@@ -38,7 +37,7 @@ ALWAYS_INLINE void keep_description(struct slot_details *details, const char *na
         details->capacity = 0;
         return;
     }
-    copy_terminated(details->name, name, name_size - 1);
+    memcpy(details->name, name, name_size);
     if (attributes)
         details->attributes = (lapse_attributes){
             sizeof *attributes, attributes->category, attributes->line,

@@ -42,7 +42,7 @@ static bool owner_waits_for_me(const struct lock *lock) {
     pthread_mutex_t mutex;
     struct iovec to = {&mutex, sizeof mutex};
     struct iovec from = {(void *)strtoull(rest, NULL, 16), sizeof mutex};
-    return syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0) == sizeof mutex &&
+    return syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL) == sizeof mutex &&
            mutex.__data.__owner == syscall(SYS_gettid) && clock == LOAD(lock->owner_clock);
 }
 

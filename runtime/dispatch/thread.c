@@ -46,14 +46,6 @@ static void end(struct thread_head *head) {
     idle = thread;
 }
 
-/* An interrupting call goes to the tools without bookkeeping. */
-static void interrupted(void) {}
-
-/* At worst a count is off by one, as it is after a jump out of the program's own code. */
-static void recover(struct thread_head *head) {
-    (void)head;
-}
-
 static bool forked(struct thread_head *own) {
     if (own != &first_thread.head)
         STORE(dispatch.first_thread, 0);
@@ -64,7 +56,7 @@ static bool forked(struct thread_head *own) {
 }
 
 void thread_prepare(void) {
-    static const struct thread_kind kind = {create, end, interrupted, recover, forked};
+    static const struct thread_kind kind = {.create = create, .end = end, .forked = forked};
     hold_prepare();
     threads_prepare(&kind, &first_thread.head);
 }

@@ -2,11 +2,13 @@
 
 #include "dispatch/shield.h"
 #include "dispatch/thread.h"
+#include "load/flags.h"
 #include "load/handshake.h"
 #include "load/install.h"
 #include "load/plugin.h"
 #include "load/process.h"
 #include "support/call_stack.h"
+#include "support/guard.h"
 #include "support/message.h"
 #include "support/options.h"
 #include "support/origin.h"
@@ -199,12 +201,22 @@ void life_start(void) {
     start(&(struct choice){.starter = STARTED_BY_CALL}, NULL, NULL);
 }
 
-void life_init(const char *list, const char *arguments) {
+int lapse_init(int *argc, char **argv) {
+    if (lock_is_mine(&host_lock))
+        return 0;
+    struct guard guard;
+    guard_enter(&guard);
+    struct flags flags = flags_take(argc, argv);
+    guard_leave(&guard);
     open_inits++;
-    if (start(&(struct choice){.starter = STARTED_BY_CALL}, list, arguments) && LOAD(finalized) &&
-        !options_switch_off())
+    if (start(&(struct choice){.starter = STARTED_BY_CALL}, flags.tools, flags.arguments) &&
+        LOAD(finalized) && !options_switch_off())
         message("lapse_init came after the last lapse_finalize, which has written the results, so "
                 "nothing more is recorded. Call lapse_init once more at the start of main");
+    if (flags.help)
+        life_print_help(argv[0]);
+    free(flags.arguments);
+    return flags.help;
 }
 
 /* It runs after the program's static destructors. A process that has made no call is still part of
@@ -226,7 +238,7 @@ static unsigned count_down(_Atomic unsigned *count) {
     return before ? before - 1 : 0;
 }
 
-void life_finalize(void) {
+void lapse_finalize(void) {
     life_ensure_started();
     finalize_asked = true;
     /* From a hook, or a signal handler that has interrupted one, it is left to the exit. */
@@ -284,6 +296,10 @@ void life_set_fence(void (*fence)(uint32_t device), bool is_kokkos) {
     hold_end(&hold);
 }
 
+void lapse_set_fence(void (*fence)(uint32_t device)) {
+    life_set_fence(fence, false);
+}
+
 /* Tables are used again, so a program that switches its callbacks at every step does not grow. */
 static struct tool *tool_for(const lapse_callbacks *callbacks) {
     static struct table {
@@ -308,7 +324,7 @@ static struct tool *tool_for(const lapse_callbacks *callbacks) {
     return &table->tool;
 }
 
-void life_set_callbacks(const lapse_callbacks *callbacks) {
+void lapse_set_callbacks(const lapse_callbacks *callbacks) {
     life_ensure_started();
     struct hold hold;
     hold_begin(&hold, &host_lock);

@@ -12,10 +12,7 @@ ALWAYS_INLINE void life_ensure_started(void) {
         life_start();
 }
 
-/* lapse_init. `list` replaces the tools, and `arguments` theirs; either may be NULL. */
-void life_init(const char *list, const char *arguments);
-void life_finalize(void);
-/* Starts the host on behalf of Kokkos, and keeps life_finalize waiting until Kokkos has left.
+/* Starts the host on behalf of Kokkos, and keeps lapse_finalize waiting until Kokkos has left.
  * Returns false if there should be tools and are none. */
 bool life_kokkos_enters(uint64_t interface_version);
 void life_kokkos_leaves(void);
@@ -23,8 +20,5 @@ void life_kokkos_leaves(void);
 void life_pass_arguments(int argc, char **argv);
 void life_print_help(char *program);
 void life_set_fence(void (*fence)(uint32_t device), bool is_kokkos);
-/* Makes a copy of `callbacks`, which may be NULL, the program's own tool, and ends the one that
- * was. */
-void life_set_callbacks(const lapse_callbacks *callbacks);
 
 #endif

@@ -55,6 +55,7 @@ static void *load(void *path) {
 }
 
 int main(int argc, char **argv) {
+    alarm(120);
     sem_init(&in_hook, 0, 0);
     sem_init(&in_constructor, 0, 0);
     pthread_t loader;

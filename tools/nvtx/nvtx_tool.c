@@ -62,12 +62,6 @@ static void end_thread(struct thread_head *head) {
     idle = thread;
 }
 
-static void interrupted(void) {}
-
-static void recover(struct thread_head *head) {
-    (void)head;
-}
-
 static bool forked(struct thread_head *own) {
     idle = NULL;
     if (own)
@@ -141,8 +135,8 @@ static void set_up(void) {
     guard_enter(&guard);
     options_load(host ? host->start_directory : ".");
     if (!options_switch_off() && profiler_attached()) {
-        static const struct thread_kind kind = {create_thread, end_thread, interrupted, recover,
-                                                forked};
+        static const struct thread_kind kind = {
+            .create = create_thread, .end = end_thread, .forked = forked};
         threads_prepare(&kind, &first_thread.head);
         pthread_atfork(NULL, NULL, after_fork_in_child);
         /* After the profiler's own exit handler is registered, so that this one runs before it. */
