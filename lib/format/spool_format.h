@@ -145,6 +145,7 @@ enum name_kind {
     KIND_METRIC,     /* a GPU's hardware counter */
     KIND_FILL,       /* a deep_copy of one value to a whole view */
     KIND_MPI,        /* a call to MPI */
+    KIND_PROCESS,    /* a series of the process itself; no name has it */
     KIND_END
 };
 

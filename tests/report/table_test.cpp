@@ -21,9 +21,9 @@ TEST(Table, ShowsEachKindOfFigure) {
                                    "300ms", "300ms", "2", "+50%", "800ms"));
     EXPECT_THAT(line_of(table, "axpy"),
                 ElementsAre("axpy", "[for]", "2", "100ms", "10.0%", "100ms", "50.0ms"));
-    EXPECT_THAT(line_of(table.substr(table.find("Laps of")), "step"),
-                ElementsAre("step", "20", "280ms", "14.0ms", "10.0ms", "15.0ms", "+50.0%", "40.0ms",
-                            "(lap", "9)"));
+    EXPECT_THAT(
+        line_of(table.substr(table.find("Laps of")), "step"),
+        ElementsAre("step", "20", "280ms", "14.0ms", "10.0ms", "15.0ms", "40.0ms", "(lap", "9)"));
     EXPECT_THAT(line_of(table, "Step01 "),
                 ElementsAre("Step01", "3", "400ms", "40.0%", "133ms", "100ms", "200ms"));
     EXPECT_THAT(line_of(table, "Step01.stage1"), Contains("75.0%"));

@@ -40,6 +40,8 @@ static const char *parse_number(const char *at, cJSON *item) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    double sign = *at == '-' ? -1 : 1;
+    at += *at == '-';
     uint64_t digits = 0;
     uint64_t exponent = 0;
     int whole = take_digits(&at, &digits);
@@ -54,7 +56,8 @@ static const char *parse_number(const char *at, cJSON *item) {
         return NULL;
     item->type = cJSON_Number;
     item->valuedouble = (double)(int64_t)digits / powers[exponent];
-    item->valueint = item->valuedouble < INT_MAX ? (int)item->valuedouble : INT_MAX;
+    item->valueint = (int)sign * (item->valuedouble < INT_MAX ? (int)item->valuedouble : INT_MAX);
+    item->valuedouble *= sign;
     return at;
 }
 

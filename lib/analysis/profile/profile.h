@@ -7,6 +7,7 @@
 #include "analysis/profile/mpi_figures.h"
 #include "analysis/profile/rank_rows.h"
 #include "analysis/profile/rows.h"
+#include "analysis/profile/series.h"
 #include "analysis/profile/snapshot.h"
 #include "analysis/profile/texts.h"
 #include "analysis/spool/process_json.h"
@@ -58,6 +59,7 @@ struct profile {
     /* Once ranks are merged, only those with something open. */
     VECTOR(struct profile_thread) threads;
     struct rows tables[PROFILE_TABLES];
+    series_list series;
     bool complete;             /* every process finished, and nothing is missing */
     int32_t rank_count;        /* above 1, the rows' `ranks` hold */
     const char *missing_ranks; /* such as "2-5,9", or NULL */

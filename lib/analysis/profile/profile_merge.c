@@ -72,11 +72,21 @@ static bool add_table(const struct merge *merge, enum profile_table table, uint3
     return true;
 }
 
+static bool add_series(const struct merge *merge, const uint32_t *nodes) {
+    VECTOR_EACH (series, merge->from->series)
+        if (!series_join(&merge->into->series, series, profile_text(merge->into, series->name),
+                         series->node == NO_ROW || !nodes ? NO_ROW : nodes[series->node],
+                         merge->is_new_rank ? SERIES_OF_NEW_RANK : SERIES_OF_NEW_PROCESS))
+            return false;
+    return true;
+}
+
 static bool add_tables(const struct merge *merge, enum profile_table first) {
     uint32_t *places[PROFILE_TABLES] = {0};
     bool sound = true;
     for (enum profile_table table = first; sound && table < PROFILE_TABLES; table++)
         sound = add_table(merge, table, places);
+    sound = sound && add_series(merge, places[PROFILE_NODES]);
     for (size_t table = 0; table < PROFILE_TABLES; table++)
         free(places[table]);
     return sound;

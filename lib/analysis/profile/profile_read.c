@@ -3,6 +3,7 @@
 #include "analysis/profile/json_walk.h"
 #include "analysis/profile/profile_schema.h"
 #include "analysis/profile/rank_rows_json.h"
+#include "analysis/profile/series_read.h"
 #include "analysis/spool/name_text.h"
 #include "support/display.h"
 #include "support/message.h"
@@ -52,12 +53,8 @@ static const char *read_text(struct profile *profile, const cJSON *object, const
 /* A kind that a later Lapse adds leaves `kind` as it is. */
 static void read_kind(const cJSON *item, enum name_kind *kind) {
     const char *word = cJSON_GetStringValue(item);
-    for (enum name_kind known = KIND_REGION; word && known < KIND_END; known++) {
-        if (strcmp(word, text_of_kind(known)) == 0) {
-            *kind = known;
-            return;
-        }
-    }
+    enum name_kind known = word ? kind_of_text(word) : 0;
+    *kind = known ? known : *kind;
 }
 
 /* In place of strtoull, for speed: bins are most of a profile's numbers. */
@@ -271,6 +268,8 @@ static const char *read_member(struct reader *reader, const char *key, const cJS
     }
     if (strcmp(key, RANK_ROWS_KEY) == 0)
         return rank_rows_read_part(profile, value) ? NULL : RANK_ROWS_KEY;
+    if (strcmp(key, "series") == 0)
+        return series_read(profile, value) ? NULL : "series";
     if (strcmp(key, "threads") == 0)
         return read_thread(profile, value);
     if (strcmp(key, "process") == 0 || strcmp(key, "processes") == 0) {
@@ -331,6 +330,15 @@ static const char *settle(struct reader *reader) {
             snprintf(reader->bad_member, sizeof reader->bad_member, "%s", table_schemas[table].key);
             return bad;
         }
+    }
+    VECTOR_EACH (series, profile->series) {
+        if (series->node == NO_ROW)
+            continue;
+        if (series->node >= reader->rows_by_place[PROFILE_NODES].count) {
+            snprintf(reader->bad_member, sizeof reader->bad_member, "series");
+            return "node";
+        }
+        series->node = reader->rows_by_place[PROFILE_NODES].items[series->node];
     }
     if (profile->rank_count > 1)
         return NULL;

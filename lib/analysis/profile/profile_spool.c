@@ -2,6 +2,7 @@
 #include "analysis/profile/cpu_profile.h"
 #include "analysis/profile/gpu_profile.h"
 #include "analysis/profile/profile_totals.h"
+#include "analysis/profile/series_spool.h"
 #include "support/message.h"
 
 #include <math.h>
@@ -396,6 +397,7 @@ static bool read_records(struct profile *profile, const struct spool *spool) {
             (spool->header.content != SPOOL_TIMER ||
              cpu_profile_from_spool(profile, spool, row_of_node, &builder)) &&
             profile_find_totals(profile, spool, &builder.thread_numbers) &&
+            series_from_spool(profile, spool, row_of_node, &builder) &&
             mpi_figures_from_spool(&profile->mpi, spool, builder.last_tick) &&
             add_snapshot(&builder);
     struct map *maps[] = {&builder.texts,          &builder.thread_numbers, &builder.node_numbers,

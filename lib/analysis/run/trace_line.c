@@ -140,13 +140,6 @@ static const char *text_in(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
 
-static enum name_kind kind_named(const char *word) {
-    for (enum name_kind kind = KIND_REGION; kind < KIND_END; kind++)
-        if (strcmp(word, text_of_kind(kind)) == 0)
-            return kind;
-    return 0;
-}
-
 bool trace_line_name(const struct trace_line *line, struct timeline_name *name) {
     char *joined = NULL;
     if (asprintf(&joined, "{%.*s%s%.*s}", (int)line->head.size, line->head.start,
@@ -161,7 +154,7 @@ bool trace_line_name(const struct trace_line *line, struct timeline_name *name) 
     const char *file = text_in(object, "file");
     double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, "line"));
     *name = (struct timeline_name){
-        .kind = kind || category ? kind_named(kind ? kind : category) : KIND_REGION,
+        .kind = kind || category ? kind_of_text(kind ? kind : category) : KIND_REGION,
         .text = text ? text_valid_utf8(text) : NULL,
         .category = kind && category ? text_valid_utf8(category) : NULL,
         .argb = colour && *colour ? (uint32_t)strtoul(colour + 1, NULL, 16) : 0,

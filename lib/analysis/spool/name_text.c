@@ -4,6 +4,7 @@
 #include "support/utf8.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 char *text_of_name(const struct spool_name *name) {
     bool is_kernel = (name->kind >= KIND_PARALLEL_FOR && name->kind <= KIND_LAUNCH) ||
@@ -37,6 +38,14 @@ const char *text_of_kind(enum name_kind kind) {
         [KIND_METRIC] = "metric",
         [KIND_FILL] = "fill",
         [KIND_MPI] = "mpi",
+        [KIND_PROCESS] = "process",
     };
     return words[kind];
+}
+
+enum name_kind kind_of_text(const char *word) {
+    for (enum name_kind kind = KIND_REGION; kind < KIND_END; kind++)
+        if (strcmp(word, text_of_kind(kind)) == 0)
+            return kind;
+    return 0;
 }

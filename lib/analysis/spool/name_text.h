@@ -11,5 +11,7 @@
 char *text_of_name(const struct spool_name *name);
 /* "region", "parallel_for" and so on. */
 const char *text_of_kind(enum name_kind kind);
+/* The reverse; 0 for any other word. */
+enum name_kind kind_of_text(const char *word);
 
 #endif

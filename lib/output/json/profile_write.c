@@ -4,6 +4,7 @@
 #include "analysis/profile/profile_schema.h"
 #include "analysis/profile/rank_rows_json.h"
 #include "analysis/spool/name_text.h"
+#include "output/json/series_write.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -196,6 +197,11 @@ bool profile_write_open_json(const struct profile *profile, FILE *out) {
                                     out))
                 return false;
     }
+    if (profile->series.count)
+        fputs("],\n\"series\":[", out);
+    VECTOR_EACH (series, profile->series)
+        if (!json_write_element(series_to_json(series), series == profile->series.items, out))
+            return false;
     return fputs("]", out) >= 0 && rank_rows_write(profile, out);
 }
 

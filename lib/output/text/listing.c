@@ -36,7 +36,6 @@ static const char *const headings[COLUMN_END] = {
     [COLUMN_FIRST_LAP] = "first",
     [COLUMN_LAST_LAP] = "last",
     [COLUMN_SLOWEST_LAP] = "slowest",
-    [COLUMN_DRIFT] = "drift",
 };
 
 static const struct cell empty;
@@ -66,13 +65,6 @@ static struct cell threads_cell(const struct row *row) {
     return display_format("%d +%.0f%%", spread.count, fmin(fmax(100 * excess, 0), 1e7));
 }
 
-static double mean_of(const struct lap *laps, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += laps[i].seconds;
-    return sum / (double)count;
-}
-
 static bool is_open(const struct profile *profile, const struct lap *lap) {
     VECTOR_EACH (thread, profile->threads)
         VECTOR_EACH (span, thread->open)
@@ -89,15 +81,6 @@ static struct cell lap_cell(const struct profile *profile, const struct laps *la
         (column != COLUMN_SLOWEST_LAP && (!laps->first.count || !laps->last.count)))
         return empty;
     const struct lap *end = laps->last.items + laps->last.count;
-    if (column == COLUMN_DRIFT) {
-        size_t count = laps->first.count < laps->last.count ? laps->first.count : laps->last.count;
-        count = count < laps->count / 2 ? count : laps->count / 2;
-        double early = count ? mean_of(laps->first.items, count) : 0;
-        double change = early > 0 ? mean_of(end - count, count) - early : 0;
-        return early > 0 ? display_format("%s%s", change < 0 ? "" : "+",
-                                          display_share(change, early).text)
-                         : empty;
-    }
     if (column != COLUMN_SLOWEST_LAP)
         return display_seconds((column == COLUMN_FIRST_LAP ? laps->first.items : end - 1)->seconds);
     const struct lap *lap = laps->slowest.items;

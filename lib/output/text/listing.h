@@ -35,7 +35,6 @@ enum column {
     COLUMN_FIRST_LAP,
     COLUMN_LAST_LAP,
     COLUMN_SLOWEST_LAP,
-    COLUMN_DRIFT,
     COLUMN_METRIC, /* the next of the listing's `metrics` */
     COLUMN_END
 };

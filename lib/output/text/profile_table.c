@@ -4,6 +4,7 @@
 #include "output/text/gpu_notes.h"
 #include "output/text/mpi_notes.h"
 #include "output/text/profile_notes.h"
+#include "output/text/series_table.h"
 #include "output/text/stacks.h"
 
 #include <string.h>
@@ -76,9 +77,8 @@ static char *step_name(const struct rows *nodes, const row_list *laps, const str
 
 static void print_laps(const struct page *page) {
     const struct rows *nodes = &page->profile->tables[PROFILE_NODES];
-    struct listing listing =
-        LISTING(page, "Laps of", COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MEAN, COLUMN_FIRST_LAP,
-                COLUMN_LAST_LAP, COLUMN_DRIFT, COLUMN_SLOWEST_LAP);
+    struct listing listing = LISTING(page, "Laps of", COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MEAN,
+                                     COLUMN_FIRST_LAP, COLUMN_LAST_LAP, COLUMN_SLOWEST_LAP);
     listing.by_thread = false;
     row_list list = {0};
     row_list_gather(&list, nodes, KIND_LAP, &listing);
@@ -197,6 +197,7 @@ void profile_print(const struct profile *profile, struct view view, FILE *out) {
     cpu_print_functions(&page);
     mpi_print_tables(&page);
     print_laps(&page);
+    series_print_table(&page);
     print_added_times(&page);
     print_minor_tables(&page);
     gpu_print_tables(&page);

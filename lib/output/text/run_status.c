@@ -47,6 +47,8 @@ static bool read_process(struct profile *profile, const struct run_process *proc
                          : describe_process(profile, &process->process);
     for (size_t table = 0; read && table < PROFILE_TABLES; table++)
         rows_free(&profile->tables[table]);
+    if (read)
+        VECTOR_FREE(profile->series);
     if (read && profile->processes.count == 1 && profile->processes.items->complete)
         VECTOR_EACH (thread, profile->threads)
             VECTOR_FREE(thread->open);

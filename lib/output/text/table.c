@@ -21,6 +21,14 @@ static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+/* A cell is our own text, in which each character takes one column. */
+static size_t cell_width(const char *text) {
+    size_t width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
 static void fill(const struct table *table, size_t index, struct table_line *line) {
     *line = (struct table_line){.name = line->made.text};
     table->fill(table->context, index, line);
@@ -36,7 +44,7 @@ static void print_line(const struct table_line *line, const struct line_name *na
         const char *text = line->cells[column].text;
         owed += widths[column] ? widths[column] + GAP : 0;
         if (widths[column] && *text) {
-            fprintf(out, "%*s", (int)owed, text);
+            fprintf(out, "%*s", (int)(owed + strlen(text) - cell_width(text)), text);
             owed = 0;
         }
     }
@@ -53,7 +61,7 @@ static bool print(const struct table *table, struct line_name *names, size_t wid
         names[index + 1] =
             (struct line_name){strdup(line.name), line.tag, strlen(indent_of(&line).text), NULL};
         for (size_t column = 0; column < TABLE_MOST_COLUMNS; column++)
-            widths[column] = larger(widths[column], strlen(line.cells[column].text));
+            widths[column] = larger(widths[column], cell_width(line.cells[column].text));
     }
     line = (struct table_line){0};
     size_t taken = 0;

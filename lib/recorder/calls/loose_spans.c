@@ -123,7 +123,7 @@ static void close_loose(struct thread *thread, struct loose_span **link,
         figures_add_interval(spool_mirror, &node->figures.common, ticks);
         SPOOL_SET(node->figures.unfinished, node->figures.unfinished + ending->is_unfinished);
         if (node->flags & TALLY_HAS_LAPS)
-            node_add_lap(node, span->iteration, ticks);
+            node_add_lap(node, span->iteration, ending->now, ticks);
     }
     if (span->is_traced) {
         trace_end(ending, thread, node, span->began);

@@ -1,5 +1,6 @@
 #include "recorder/calls/spans.h"
 
+#include "recorder/calls/lap_series.h"
 #include "recorder/store/lock.h"
 #include "recorder/store/names.h"
 #include "recorder/store/records.h"
@@ -25,7 +26,7 @@ bool span_filter_begin(struct node_tally *node) {
 uint64_t span_end_flagged(struct node_tally *node, uint64_t now) {
     uint64_t ticks = ticks_between(since_reset(node->figures.common.stamp), now);
     if (node->flags & TALLY_HAS_LAPS)
-        node_add_lap(node, node->laps->open_iteration, ticks);
+        node_add_lap(node, node->laps->open_iteration, now, ticks);
     if (node->flags & FILTER_MASK && !(node->flags & TALLY_IS_UNTRACED))
         filter_end(node->flags & FILTER_MASK);
     node->flags &= FILTER_MASK | TALLY_HAS_LAPS;
@@ -85,9 +86,7 @@ static struct node_tally *create(struct thread *thread, uint32_t id, const struc
                                .next = &no_node};
     describe(&fresh, name, file);
     struct node_tally *node = records_add(RECORD_NODE_FIGURES, &fresh, sizeof fresh, true);
-    struct spool_laps laps = {.thread = thread->tallies_id, .node = id};
-    if (node && name->kind == KIND_LAP &&
-        (node->laps = records_add(RECORD_LAPS, &laps, sizeof laps, true)))
+    if (node && name->kind == KIND_LAP && (node->laps = lap_tally_add(thread->tallies_id, id)))
         node->flags |= TALLY_HAS_LAPS;
     return node && table_add(&thread->nodes, node, hash_of_node) ? node : NULL;
 }

@@ -1,5 +1,6 @@
 #include "recorder/calls/tallies.h"
 
+#include "recorder/calls/lap_series.h"
 #include "recorder/store/lock.h"
 #include "recorder/store/records.h"
 #include "support/clock.h"
@@ -55,8 +56,9 @@ static void set_lap(struct spool_lap *lap, int64_t iteration, uint64_t ticks) {
     SPOOL_SET(lap->ticks, ticks);
 }
 
-void node_add_lap(struct node_tally *node, int64_t iteration, uint64_t ticks) {
+void node_add_lap(struct node_tally *node, int64_t iteration, uint64_t now, uint64_t ticks) {
     struct spool_laps *laps = node->laps;
+    lap_series_add(laps, iteration, now - ticks, ticks);
     if (laps->count < LAPS_AT_EACH_END)
         set_lap(&laps->first[laps->count], iteration, ticks);
     set_lap(&laps->last[laps->count % LAPS_AT_EACH_END], iteration, ticks);
@@ -81,8 +83,10 @@ static void start_over(struct spool_figures *figures) {
 void node_start_over(struct node_tally *node) {
     SPOOL_SET(node->figures.bytes, 0);
     SPOOL_SET(node->figures.unfinished, 0);
-    if (node->flags & TALLY_HAS_LAPS)
+    if (node->flags & TALLY_HAS_LAPS) {
         SPOOL_SET(node->laps->count, 0);
+        lap_series_start_over(node->laps);
+    }
     if (node->figures.common.open)
         node->flags |= TALLY_SPANS_RESET;
     start_over(&node->figures.common);

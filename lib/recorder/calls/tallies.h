@@ -52,6 +52,13 @@ struct section_tally {
 _Static_assert(sizeof(struct node_tally) == 2 * CACHE_LINE, "a node is two lines");
 _Static_assert(sizeof(struct section_tally) == 2 * CACHE_LINE, "a section's tally is two lines");
 
+/* One thread's marks, counter values or added times for a name. */
+struct value_tally {
+    struct spool_values values; /* of a memory space, never counted */
+    enum filter filter;
+    bool is_counter;
+};
+
 static inline const char *node_text(const struct node_tally *node) {
     return !node->kind || node->kind & (KIND_BY_NAME | KIND_WITH_ATTRIBUTES) ? node->name->text
                                                                              : node->text;
@@ -91,7 +98,7 @@ static inline void section_add_interval(struct section_tally *tally, uint64_t ti
         section_bin_intervals(tally);
 }
 
-void node_add_lap(struct node_tally *node, int64_t iteration, uint64_t ticks);
+void node_add_lap(struct node_tally *node, int64_t iteration, uint64_t now, uint64_t ticks);
 /* Each starts again from the header's epoch, with only what is open. */
 void node_start_over(struct node_tally *node);
 void section_start_over(struct section_tally *tally);

@@ -3,6 +3,7 @@
 #define LAPSE_RECORDER_CALLS_THREAD_H
 
 #include "recorder/calls/tallies.h"
+#include "recorder/calls/time_series.h"
 #include "recorder/store/event_stream.h"
 #include "recorder/store/heartbeat.h"
 #include "recorder/store/table.h"
@@ -92,7 +93,7 @@ ALWAYS_INLINE void thread_add_effort(struct thread *thread, enum effort effort) 
 /* After an end's clock read. */
 ALWAYS_INLINE void thread_keep_time(struct thread *thread, uint64_t now) {
     if (UNLIKELY(now > thread->heartbeat_tick))
-        thread->heartbeat_tick = heartbeat_lightly(now);
+        thread->heartbeat_tick = time_series_beat(now);
 }
 
 /* The counter, for a begin that will be traced at just this tick. */

@@ -9,11 +9,6 @@
 
 #include <math.h>
 
-struct value_tally {
-    struct spool_values values; /* of a memory space, never counted */
-    enum filter filter;
-};
-
 static uint64_t hash_of_tally(const void *entry) {
     return hash_word(((const struct spool_values *)entry)->name);
 }
@@ -26,7 +21,8 @@ static struct value_tally *tally_for(struct thread *thread, const struct spool_n
     if (LIKELY(tally) || !name)
         return tally;
     const struct value_tally fresh = {{.thread = thread->tallies_id, .name = name->id},
-                                      filter_for(name)};
+                                      filter_for(name),
+                                      name->kind == KIND_COUNTER};
     record_lock();
     tally = records_add(RECORD_VALUES, &fresh, sizeof fresh, true);
     tally = tally && table_add(&thread->values, tally, hash_of_tally) ? tally : NULL;

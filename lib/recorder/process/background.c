@@ -1,5 +1,6 @@
 #include "recorder/process/background.h"
 
+#include "recorder/calls/time_series.h"
 #include "recorder/process/tools.h"
 #include "recorder/store/chunks.h"
 #include "recorder/store/flush.h"
@@ -168,6 +169,8 @@ static void *run(void *unused) {
     for (uint32_t wakings;
          wakings = LOAD_ACQUIRE(chunks.wakings), LOAD_ACQUIRE(background.stage) == RUNNING;) {
         uint64_t due = poll_tools(now_ns());
+        /* A sample would hide from write_if_quiet that the rank has fallen quiet. */
+        due = earlier(due, now_ns() + time_series_sample_process(background.look_due));
         due = earlier(due, keep_spool(now_ns()));
         wait_while(&chunks.wakings, wakings, ticks_between(now_ns(), due));
     }
@@ -201,6 +204,7 @@ void background_start(const char *directory) {
     if (LOAD(background.stage) != STOPPED || !background.known_threads || !is_needed())
         return;
     int saved_errno = errno;
+    time_series_prepare_process();
     STORE(background.stage, STARTING);
     if (!quiet_thread_start(&background.thread, run)) {
         message_once("cannot start Lapse's thread: %m. A killed job may lose its data. Raise "

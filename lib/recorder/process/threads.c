@@ -1,5 +1,6 @@
 #include "recorder/process/threads.h"
 
+#include "recorder/calls/lap_series.h"
 #include "recorder/calls/loose_spans.h"
 #include "recorder/calls/sections.h"
 #include "recorder/process/background.h"
@@ -137,6 +138,8 @@ void threads_forget(const struct thread *own) {
     threads = (struct threads){0};
     spans_forget();
     sections_forget();
+    lap_series_forget();
+    time_series_forget();
 }
 
 void threads_start_tracing(void) {
@@ -163,6 +166,7 @@ void threads_start_over(void) {
                 node_start_over(node);
         TABLE_EACH (struct section_tally, tally, thread->sections)
             section_start_over(tally);
+        thread->heartbeat_tick = 0;
         if (thread->effort) {
             SPOOL_SET(thread->effort->parts, 0);
             SPOOL_SET(thread->effort->epoch, (uint32_t)spool_head->epoch);

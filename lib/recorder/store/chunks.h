@@ -16,6 +16,7 @@ enum {
 
 struct chunk {
     struct chunk *next;
+    const struct chunk *older; /* of figures: the one that was filled before it */
     char *memory;
     struct spool_chunk head; /* a kind of 0 is the spool's header */
     bool is_in_file;

@@ -16,6 +16,7 @@ static struct cursor {
 } cursors[2];
 
 static uint64_t total_bytes;
+static const struct chunk *newest_figures;
 
 /* Small at first, so that a short program takes little. */
 static bool next_chunk(enum spool_chunk_tag tag, size_t least) {
@@ -34,6 +35,10 @@ static bool next_chunk(enum spool_chunk_tag tag, size_t least) {
     if (full && tag == CHUNK_DEFINITIONS) {
         STORE_RELEASE(full->is_full, true);
         arena_release(full->mapping.start, full->mapping.start ? full->head.size : 0);
+    }
+    if (tag == CHUNK_FIGURES) {
+        chunk->older = full;
+        STORE_RELEASE(newest_figures, chunk);
     }
     cursors[tag] = (struct cursor){chunk, sizeof chunk->head};
     STORE(total_bytes, total_bytes + size);
@@ -90,10 +95,31 @@ void *records_define(uint32_t type, const void *body, size_t size, const char *t
     return add(CHUNK_DEFINITIONS, type, body, size, text, text_size, sizeof(uint64_t));
 }
 
+size_t records_each_figure(record_visitor *visit, void *context) {
+    size_t count = 0;
+    for (const struct chunk *chunk = LOAD_ACQUIRE(newest_figures); chunk; chunk = chunk->older) {
+        struct spool_record head;
+        for (size_t at = sizeof chunk->head; at < chunk->head.size; at += head.size, count++) {
+            chunk_copy(&head, chunk->memory + at, sizeof head);
+            if (!head.type)
+                break;
+            visit(context, (const struct spool_record *)(chunk->memory + at));
+        }
+    }
+    return count;
+}
+
+void records_copy(void *to, const struct spool_record *record, size_t size) {
+    struct spool_record head;
+    chunk_copy(&head, record, sizeof head);
+    chunk_copy(to, record, head.size < size ? head.size : size);
+}
+
 uint64_t records_bytes(void) {
     return LOAD(total_bytes);
 }
 
 void records_forget(void) {
     cursors[CHUNK_FIGURES] = (struct cursor){0};
+    newest_figures = NULL;
 }

@@ -14,6 +14,13 @@ void *records_add_text(uint32_t type, const void *body, size_t size, const char 
 void *records_define(uint32_t type, const void *body, size_t size, const char *text,
                      size_t text_size);
 
+/* These two take no lock, and race with the threads that change the records. */
+typedef void record_visitor(void *context, const struct spool_record *record);
+/* Visits the records that can change, and returns their number. */
+size_t records_each_figure(record_visitor *visit, void *context);
+/* Copies its first `size` bytes, or all if it has fewer. */
+void records_copy(void *to, const struct spool_record *record, size_t size);
+
 uint64_t records_bytes(void);
 /* In a forked child. */
 void records_forget(void);

@@ -1,0 +1,252 @@
+#include "analysis/profile/series_spool.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* Fewer show nothing that the tables do not. */
+    LEAST_POINTS = 4,
+    /* Each series is read again for every rank, so a profile keeps only so many of rows. */
+    MOST_ROW_SERIES = 8
+};
+
+struct reader {
+    struct profile *profile;
+    const struct spool *spool;
+    uint32_t (*row_of_node)(const void *context, uint32_t id);
+    const void *context;
+    struct map texts;
+};
+
+static bool keep(const struct reader *reader, const struct series *series) {
+    return series_filled(series) < LEAST_POINTS ||
+           series_join(&reader->profile->series, series, series->name, series->node,
+                       SERIES_OF_NEW_THREAD);
+}
+
+static const struct row *node_row(const struct profile *profile, uint32_t node) {
+    return &profile->tables[PROFILE_NODES].list.items[node];
+}
+
+/* Points of both sorts begin with their key. */
+static int by_key(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static bool add_laps(const struct reader *reader, const struct spool_lap_series *from) {
+    const struct spool *spool = reader->spool;
+    uint32_t node = reader->row_of_node(reader->context, from->node);
+    if (from->epoch != spool->header.epoch || !from->count || node == NO_ROW)
+        return true;
+    uint32_t parent = node_row(reader->profile, node)->parent;
+    uint64_t stride = series_stride(from->count - 1);
+    struct series series = {.name =
+                                node_row(reader->profile, parent == NO_ROW ? node : parent)->name,
+                            .kind = KIND_LAP,
+                            .node = node,
+                            .ranks = 1,
+                            .width = (double)stride,
+                            .length = (from->count - 1) / stride + 1};
+    struct spool_lap_point points[SERIES_POINTS];
+    qsort(memcpy(points, from->points, sizeof points), SERIES_POINTS, sizeof *points, by_key);
+    /* From the end, as each point lasts until the next. One that was caught changing is skipped. */
+    uint64_t end = from->count;
+    uint64_t end_ticks = from->ticks;
+    for (size_t at = SERIES_POINTS; at-- > 0;) {
+        const struct spool_lap_point *point = &points[at];
+        uint64_t key = point->number - 1;
+        if (key >= end || point->ticks_before > end_ticks || point->min > point->max)
+            continue;
+        uint64_t since = point->began - spool->header.epoch_tick;
+        struct point laps = {.count = (double)(end - key),
+                             .sum = spool_seconds(spool, end_ticks - point->ticks_before),
+                             .min = spool_seconds(spool, point->min),
+                             .max = spool_seconds(spool, point->max),
+                             .iteration = (double)point->iteration,
+                             .start_s = since > INT64_MAX ? 0 : spool_seconds(spool, since),
+                             .slowest = (double)point->slowest};
+        point_add(&laps, &series.points[key / stride]);
+        series.points[key / stride] = laps;
+        end = key;
+        end_ticks = point->ticks_before;
+    }
+    return keep(reader, &series);
+}
+
+/* The sampled record as the recording left it, with a key of 0 if it cannot be found. */
+static struct spool_sample last_sample(const struct spool *spool,
+                                       const struct spool_time_series *series, uint64_t key) {
+    uint32_t type = series->source == SERIES_OF_NODE      ? RECORD_NODE_TALLY
+                    : series->source == SERIES_OF_SECTION ? RECORD_SECTION_TALLY
+                    : series->source == SERIES_OF_COUNTER ? RECORD_VALUES
+                                                          : 0;
+    for (size_t at = 0; type && at < spool->records.count; at++) {
+        const struct spool_record *record = spool->records.items[at];
+        const struct spool_tally *tally = (const void *)record;
+        const struct spool_values *values = (const void *)record;
+        if (record->type != type)
+            continue;
+        if (type == RECORD_VALUES && values->name == series->subject &&
+            values->thread == series->thread) {
+            struct spool_sample sample = {key, values->count, 0};
+            memcpy(&sample.value, &values->last, sizeof sample.value);
+            return sample;
+        }
+        if (type != RECORD_VALUES && tally->subject == series->subject &&
+            tally->thread == series->thread && tally->calls > tally->open + tally->nested)
+            return (struct spool_sample){key, tally->calls - tally->open - tally->nested,
+                                         tally->total};
+    }
+    return (struct spool_sample){0};
+}
+
+static void add_level(struct point *point, double value) {
+    if (isfinite(value))
+        *point = (struct point){.count = 1, .sum = value, .min = value, .max = value};
+}
+
+/* A sample is taken at the first event after its time. So the calls since the one before began in
+ * that one's point, and a level is that of its own. */
+static void add_change(const struct spool *spool, struct series *series, uint64_t stride,
+                       const struct spool_sample *before, const struct spool_sample *sample) {
+    size_t last = series->length - 1;
+    struct point *own = &series->points[sample->key / stride < last ? sample->key / stride : last];
+    double value = 0;
+    memcpy(&value, &sample->value, sizeof value);
+    if (series->kind == KIND_COUNTER) {
+        if (sample->count > before->count)
+            add_level(own, value);
+    } else if (!series_is_timed(series)) {
+        add_level(own, (double)sample->value);
+    } else if ((before->key || sample->key <= stride) && sample->count > before->count &&
+               sample->value >= before->value) {
+        struct point *point = &series->points[before->key / stride];
+        point->count += (double)(sample->count - before->count);
+        point->sum += spool_seconds(spool, sample->value - before->value);
+        point->min = point->max = point_mean(point);
+    }
+}
+
+/* The wait between two samples is spread evenly over the points that it touches. */
+static void add_cpu_wait(struct series *series, uint64_t stride, const struct spool_sample *before,
+                         const struct spool_sample *sample) {
+    if (!before->count || sample->count < before->count)
+        return;
+    double seconds = (double)(sample->key - before->key) / SERIES_UNITS_PER_SECOND;
+    double share = fmin((double)(sample->count - before->count) * 1e-9 / seconds, 1);
+    for (size_t at = before->key / stride; at < sample->key / stride; at++)
+        add_level(&series->points[at], share);
+}
+
+/* False if it is not known. */
+static bool describe(struct reader *reader, const struct spool_time_series *from,
+                     struct series *series) {
+    static const enum name_kind kinds[] = {[SERIES_OF_SECTION] = KIND_SECTION,
+                                           [SERIES_OF_COUNTER] = KIND_COUNTER,
+                                           [SERIES_OF_SPACE] = KIND_SPACE,
+                                           [SERIES_OF_PROCESS] = KIND_PROCESS};
+    struct profile *profile = reader->profile;
+    if (from->source == SERIES_OF_NODE) {
+        series->node = reader->row_of_node(reader->context, from->subject);
+        if (series->node == NO_ROW)
+            return false;
+        series->name = node_row(profile, series->node)->name;
+        series->kind = node_row(profile, series->node)->kind;
+        return series->kind != KIND_LAP;
+    }
+    if (!from->source || from->source > SERIES_OF_PROCESS)
+        return false;
+    series->kind = kinds[from->source];
+    series->name = from->source == SERIES_OF_PROCESS
+                       ? profile_text(profile, SERIES_RESIDENT)
+                       : profile_name(profile, reader->spool, from->subject, &reader->texts);
+    return true;
+}
+
+static bool add_samples(struct reader *reader, const struct spool_time_series *from) {
+    const struct spool *spool = reader->spool;
+    uint64_t end = (uint64_t)fmin(reader->profile->wall_s * SERIES_UNITS_PER_SECOND, 0x1p40);
+    uint64_t stride = series_stride(end);
+    struct series series = {.node = NO_ROW,
+                            .ranks = 1,
+                            .width = (double)stride / SERIES_UNITS_PER_SECOND,
+                            .length = end / stride + 1};
+    if (from->epoch != (uint32_t)spool->header.epoch || end < LEAST_POINTS - 1 ||
+        !describe(reader, from, &series))
+        return true;
+    struct series waits = series;
+    struct spool_sample samples[SERIES_POINTS + 1];
+    qsort(memcpy(samples, from->samples, sizeof from->samples), SERIES_POINTS, sizeof *samples,
+          by_key);
+    samples[SERIES_POINTS] = last_sample(spool, from, end + 1);
+    struct spool_sample before = {0};
+    struct spool_sample point_start = {0};
+    for (const struct spool_sample *sample = samples; sample <= samples + SERIES_POINTS; sample++) {
+        if (sample->key <= before.key || sample->key > end + (sample == samples + SERIES_POINTS))
+            continue;
+        add_change(spool, &series, stride, &before, sample);
+        before = *sample;
+        if (series.kind == KIND_PROCESS &&
+            (!point_start.key || sample->key / stride > point_start.key / stride)) {
+            add_cpu_wait(&waits, stride, &point_start, sample);
+            point_start = *sample;
+        }
+    }
+    if (series.kind == KIND_PROCESS)
+        waits.name = profile_text(reader->profile, SERIES_CPU_WAIT);
+    return keep(reader, &series) && keep(reader, &waits);
+}
+
+static bool is_of_row(const struct series *series) {
+    return series_is_timed(series) && series->kind != KIND_LAP;
+}
+
+/* A row's own time; or without bound for the largest of all, which most likely is the step. */
+static double claim_of(const struct profile *profile, const struct series *series, double most) {
+    double total = series_whole(series).sum;
+    const struct row *row = series->node == NO_ROW ? NULL : node_row(profile, series->node);
+    return total >= most           ? INFINITY
+           : row && row->total > 0 ? total * row->self / row->total
+                                   : total;
+}
+
+static void keep_largest_rows(struct profile *profile) {
+    size_t count = 0;
+    double most = 0;
+    VECTOR_EACH (series, profile->series) {
+        count += is_of_row(series);
+        most = is_of_row(series) ? fmax(most, series_whole(series).sum) : most;
+    }
+    for (; count > MOST_ROW_SERIES; count--) {
+        struct series *least = NULL;
+        double least_claim = INFINITY;
+        VECTOR_EACH (series, profile->series) {
+            double claim = is_of_row(series) ? claim_of(profile, series, most) : NAN;
+            if (claim <= least_claim) {
+                least = series;
+                least_claim = claim;
+            }
+        }
+        if (least)
+            *least = profile->series.items[--profile->series.count];
+    }
+}
+
+bool series_from_spool(struct profile *profile, const struct spool *spool,
+                       uint32_t (*row_of_node)(const void *context, uint32_t id),
+                       const void *context) {
+    struct reader reader = {profile, spool, row_of_node, context, {0}};
+    bool sound = true;
+    VECTOR_EACH (listed, spool->records) {
+        const struct spool_record *record = *listed;
+        if (record->type == RECORD_LAP_SERIES && record->size >= sizeof(struct spool_lap_series))
+            sound = sound && add_laps(&reader, (const void *)record);
+        if (record->type == RECORD_TIME_SERIES && record->size >= sizeof(struct spool_time_series))
+            sound = sound && add_samples(&reader, (const void *)record);
+    }
+    map_free(&reader.texts);
+    keep_largest_rows(profile);
+    return sound;
+}
