@@ -1,15 +1,28 @@
 #include "cli/command.h"
+#include "cli/watch.h"
 #include "output/json/status_write.h"
 #include "output/text/run_status.h"
 #include "support/message.h"
 #include "support/option_values.h"
 
+#include <unistd.h>
+
 #define FORMATS "table|json"
 
-static struct { const char *all, *format, *rank, *run; } flags;
+static struct { const char *all, *format, *rank, *run, *watch; } flags;
+static uint64_t is_json;
+
+static bool show(const struct profile *status, FILE *out) {
+    if (!is_json) {
+        status_print(status, flags.all, out);
+    } else if (!status_write_json(status, out)) {
+        message("cannot write the output: %m");
+        return false;
+    }
+    return true;
+}
 
 static int run_status(int count, char **operands) {
-    uint64_t is_json = 0;
     if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &is_json)) {
         message("--format takes %s, not \"%s\"", FORMATS, flags.format);
         return EXIT_ERROR;
@@ -18,12 +31,10 @@ static int run_status(int count, char **operands) {
     if (!command_find_run(&run, count ? operands[0] : NULL, flags.run, flags.rank,
                           RUN_NEWEST_ALIVE))
         return EXIT_ERROR;
-    struct profile profile;
-    bool done = run_read_status(&profile, &run);
-    if (done && !is_json)
-        status_print(&profile, flags.all, stdout);
-    else if (done && !(done = status_write_json(&profile, stdout)))
-        message("cannot write the output: %m");
+    struct profile profile = {0};
+    struct watch watch = {flags.rank, !is_json && isatty(STDOUT_FILENO), show};
+    bool done = flags.watch ? watch_run(&run, watch)
+                            : run_read_status(&profile, &run) && show(&profile, stdout);
     profile_free(&profile);
     run_free(&run);
     return done ? 0 : EXIT_ERROR;
@@ -41,6 +52,7 @@ const struct command status_command = {
         {
             {"all", 'a', NULL, "list every process and call, also of a large job", &flags.all},
             {"format", 'f', "FORMAT", "table (the default) or json", &flags.format},
+            {"watch", 0, NULL, "show it again every few seconds, until the job ends", &flags.watch},
             RANK_FLAG(&flags.rank),
             RUN_FLAG(&flags.run),
         },

@@ -1,5 +1,6 @@
 #include "recording/results.h"
 
+#include "analysis/findings/slowdown.h"
 #include "analysis/spool/replay.h"
 #include "format/file_names.h"
 #include "output/json/profile_write.h"
@@ -24,13 +25,15 @@ static bool make_profile(struct profile *profile, bool is_last) {
     return made;
 }
 
-static void print_table(const struct profile *profile) {
+static void print_table(struct profile *profile) {
     char *text = NULL;
     size_t size = 0;
     /* In one write, so that other threads' and ranks' output does not cut into it. */
     FILE *out = recorder->header()->process.rank == 0 ? open_memstream(&text, &size) : NULL;
     if (!out)
         return;
+    if (!slowdown_find(profile))
+        message_once("not enough memory to look for a slowdown. Run `lapse report` afterwards");
     profile_print_table(profile, out);
     if (fclose(out) == 0)
         message_write(text, size);

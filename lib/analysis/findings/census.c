@@ -26,11 +26,10 @@ static bool starts_with_any(const char *text, const char *const *starts) {
 }
 
 static void add_mpi_row(struct census_rank *rank, const struct row *row) {
-    static const char *const polls[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe", NULL};
     static const char *const others[] = {"MPI_File_",       "MPI_Comm_",        "MPI_Cart_",
                                          "MPI_Dist_graph_", "MPI_Graph_",       "MPI_Intercomm_",
                                          "MPI_Win_create",  "MPI_Win_allocate", NULL};
-    rank->mpi_calls += starts_with_any(row->name, polls) ? 0 : (double)row->calls;
+    rank->mpi_calls += mpi_is_poll(row->name) ? 0 : (double)row->calls;
     rank->mpi_other_s += starts_with_any(row->name, others) ? row->total : 0;
 }
 
@@ -168,6 +167,7 @@ void census_add_rank(struct census *census, const struct profile *profile) {
         }
     }
     rank->group = find_group(census, profile, &large);
+    census->failed |= !slowdown_add_rank(&census->slowdowns, &census->texts, profile);
 }
 
 void census_free(struct census *census) {
@@ -177,6 +177,7 @@ void census_free(struct census *census) {
     VECTOR_FREE(census->row_groups);
     VECTOR_FREE(census->ranks);
     VECTOR_FREE(census->times);
+    VECTOR_FREE(census->slowdowns);
     rows_free(&census->rows);
     texts_free(&census->texts);
 }

@@ -3,7 +3,7 @@
 #ifndef LAPSE_ANALYSIS_FINDINGS_CENSUS_H
 #define LAPSE_ANALYSIS_FINDINGS_CENSUS_H
 
-#include "analysis/profile/profile.h"
+#include "analysis/findings/slowdown.h"
 
 #define NOTICEABLE_SHARE 0.01
 
@@ -43,6 +43,7 @@ struct census {
     VECTOR(struct rank_group) groups;
     VECTOR(struct census_rank) ranks;
     VECTOR(struct row_time) times;
+    slowdown_list slowdowns;
     bool failed; /* memory ran out */
 };
 

@@ -4,9 +4,14 @@
 #include "analysis/findings/verdict.h"
 #include "support/compiler.h"
 
+static bool add_slowdowns(struct profile *profile, const struct census *census) {
+    return slowdown_report(profile, &census->slowdowns);
+}
+
 /* Each returns false without memory. */
 static bool (*const finders[])(struct profile *, const struct census *) = {
     balance_find,
+    add_slowdowns,
 };
 
 bool findings_find(struct profile *profile, const struct census *census) {

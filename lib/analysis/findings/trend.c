@@ -15,7 +15,6 @@ static const double LEAST_SPIKE_SCORE = 3;
 static const double RISE_ORDER = 0.75;
 
 enum {
-    LEAST_POINTS = 8,
     LEAST_STRETCH_POINTS = 3,
     LEAST_STRETCH_CALLS = 5,
     MOST_TRIED_SPIKES = 12
@@ -107,7 +106,7 @@ static struct trend find_rise(const struct curve *curve) {
         return (struct trend){0};
     /* A few points can fall in order by chance. */
     return trend_of(curve, TREND_RISE, end, length - end, length,
-                    length < 2 * (size_t)LEAST_POINTS ? BRIEF_RATIO : RISE_RATIO);
+                    length < 2 * (size_t)TREND_LEAST_POINTS ? BRIEF_RATIO : RISE_RATIO);
 }
 
 /* The points that stand out most from the rest, on a scale of ratios. A slow start is no part of
@@ -160,7 +159,8 @@ static struct trend find_stretch(const struct curve *curve) {
         quantile(curve->times, from, to, 0.2) < 1.1 * quantile(curve->smooth, 0, from, 0.7))
         return (struct trend){0};
     bool lasts = to + 1 >= curve->length;
-    bool is_brief = 8 * size < curve->length || 8 * from < curve->length || size < LEAST_POINTS;
+    bool is_brief =
+        8 * size < curve->length || 8 * from < curve->length || size < TREND_LEAST_POINTS;
     return trend_of(curve, lasts ? TREND_STEP : TREND_STRETCH, from, from,
                     lasts ? curve->length : to,
                     is_brief ? BRIEF_RATIO
@@ -174,7 +174,7 @@ struct trend trend_find(const struct series *series) {
     /* Most series are flat, and a run can have a million of them. */
     bool has_rise = false;
     double least = INFINITY;
-    for (size_t at = 0; curve.length >= LEAST_POINTS && at < curve.length; at++) {
+    for (size_t at = 0; curve.length >= TREND_LEAST_POINTS && at < curve.length; at++) {
         least = curve.smooth[at] < least ? curve.smooth[at] : least;
         has_rise |= curve.smooth[at] >= RISE_RATIO * least;
     }
@@ -251,7 +251,7 @@ static uint64_t laps_between(const struct spike *a, const struct spike *b) {
 uint64_t trend_spike_period(const struct series *laps) {
     struct curve curve;
     make_curve(&curve, laps);
-    if (laps->kind != KIND_LAP || curve.length < LEAST_POINTS || laps->width > 0x1p48)
+    if (laps->kind != KIND_LAP || curve.length < TREND_LEAST_POINTS || laps->width > 0x1p48)
         return 0;
     struct spikes spikes;
     find_spikes(&spikes, laps, &curve);
@@ -283,7 +283,8 @@ bool trend_pace(const struct series *calls, struct series *pace) {
             pace->points[at] = (struct point){point->count, seconds, .min = seconds / point->count,
                                               .max = seconds / point->count};
     }
-    return series_filled(pace) >= LEAST_POINTS && 2 * series_filled(pace) >= series_filled(calls) &&
+    return series_filled(pace) >= TREND_LEAST_POINTS &&
+           2 * series_filled(pace) >= series_filled(calls) &&
            series_whole(pace).count >= 4.0 * calls->ranks * (double)series_filled(pace);
 }
 
@@ -297,8 +298,7 @@ const struct series *trend_pacer(const struct profile *profile) {
         if (series->kind != KIND_MPI && whole.sum >= profile->summed_wall_s / 2)
             return NULL;
         struct series pace;
-        if (series->kind == KIND_MPI && whole.count > most_calls &&
-            !strstr(series->name, "_Test") && !strstr(series->name, "probe") &&
+        if (series->kind == KIND_MPI && whole.count > most_calls && !mpi_is_poll(series->name) &&
             trend_pace(series, &pace)) {
             busiest = series;
             most_calls = whole.count;

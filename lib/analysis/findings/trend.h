@@ -4,6 +4,10 @@
 
 #include "analysis/profile/profile.h"
 
+enum {
+    TREND_LEAST_POINTS = 8
+};
+
 enum trend_shape {
     TREND_NONE,
     TREND_RISE,

@@ -114,6 +114,11 @@ void mpi_figures_free(struct mpi_figures *figures) {
     VECTOR_FREE(figures->traffic);
 }
 
+bool mpi_is_poll(const char *function) {
+    return strncmp(function, "MPI_Test", strlen("MPI_Test")) == 0 ||
+           strcmp(function, "MPI_Iprobe") == 0 || strcmp(function, "MPI_Improbe") == 0;
+}
+
 double mpi_useful_seconds(const struct mpi_rank *rank) {
     return fmax(rank->run_s - rank->mpi_s, 0);
 }

@@ -41,6 +41,8 @@ bool mpi_figures_from_spool(struct mpi_figures *figures, const struct spool *spo
 bool mpi_figures_add(struct mpi_figures *into, const struct mpi_figures *from);
 void mpi_figures_free(struct mpi_figures *figures);
 
+/* Is this function a test or a probe, which a program may call any number of times as it waits? */
+bool mpi_is_poll(const char *function);
 double mpi_useful_seconds(const struct mpi_rank *rank);
 /* All zero if no rank has run under MPI. */
 struct efficiency mpi_efficiency(const struct mpi_figures *figures);

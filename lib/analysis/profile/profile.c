@@ -151,6 +151,7 @@ void profile_free(struct profile *profile) {
     VECTOR_FREE(profile->threads);
     VECTOR_FREE(profile->processes);
     VECTOR_FREE(profile->series);
+    VECTOR_FREE(profile->latest);
     VECTOR_FREE(profile->by_rank.parts);
     VECTOR_FREE(profile->by_rank.cells);
     texts_free(&profile->texts);

@@ -4,6 +4,7 @@
 #define LAPSE_ANALYSIS_PROFILE_PROFILE_H
 
 #include "analysis/profile/finding.h"
+#include "analysis/profile/latest.h"
 #include "analysis/profile/mpi_figures.h"
 #include "analysis/profile/rank_rows.h"
 #include "analysis/profile/rows.h"
@@ -60,6 +61,7 @@ struct profile {
     VECTOR(struct profile_thread) threads;
     struct rows tables[PROFILE_TABLES];
     series_list series;
+    latest_list latest;        /* only in a status */
     bool complete;             /* every process finished, and nothing is missing */
     int32_t rank_count;        /* above 1, the rows' `ranks` hold */
     const char *missing_ranks; /* such as "2-5,9", or NULL */

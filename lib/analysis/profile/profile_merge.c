@@ -78,6 +78,9 @@ static bool add_series(const struct merge *merge, const uint32_t *nodes) {
                          series->node == NO_ROW || !nodes ? NO_ROW : nodes[series->node],
                          merge->is_new_rank ? SERIES_OF_NEW_RANK : SERIES_OF_NEW_PROCESS))
             return false;
+    VECTOR_EACH (latest, merge->from->latest)
+        if (!latest_join(&merge->into->latest, latest, profile_text(merge->into, latest->name)))
+            return false;
     return true;
 }
 

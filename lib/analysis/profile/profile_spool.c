@@ -378,10 +378,12 @@ static bool add_snapshot(const struct builder *builder) {
     struct snapshot *snapshot =
         snapshot_take(builder->spool, profile->processes.items, builder->last_tick);
     struct snapshot **added = snapshot ? VECTOR_PUSH(profile->snapshots) : NULL;
-    if (added)
+    if (added) {
         *added = snapshot;
-    else if (snapshot)
+        profile->processes.items->idle_s = snapshot->idle_s;
+    } else if (snapshot) {
         snapshot_release(snapshot);
+    }
     return added;
 }
 

@@ -32,6 +32,8 @@ struct process {
     bool damaged, stalled, fenced;
     uint8_t contents; /* of its spool, as in the header; not in the JSON */
     int32_t flush_s;
+    double
+        idle_s; /* from the last event of an unfinished one to its end_unix_ns; not in the JSON */
     int32_t threads; /* that recorded something; 0 if unknown */
     double cpu_wait_s;
     uint64_t cpu_speed; /* as in the header */

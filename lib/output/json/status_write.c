@@ -2,6 +2,7 @@
 
 #include "analysis/findings/job_state.h"
 #include "analysis/profile/conclusions_json.h"
+#include "analysis/spool/name_text.h"
 #include "output/json/profile_write.h"
 
 static cJSON *number_or_any(int32_t value) {
@@ -50,9 +51,31 @@ static cJSON *call_json(const struct job_state *job, const struct snapshot *snap
 
 static cJSON *process_json(const struct process *process) {
     cJSON *object = process_to_json(process);
-    return json_if(cJSON_HasObjectItem(object, "state") ||
-                       json_put(object, "state", cJSON_CreateString(process_state(process))),
-                   object);
+    bool sound = cJSON_HasObjectItem(object, "state") ||
+                 json_put(object, "state", cJSON_CreateString(process_state(process)));
+    return json_if(
+        sound && (process->complete || json_put(object, "idle_s", json_amount(process->idle_s))),
+        object);
+}
+
+static cJSON *latest_json(const struct latest *latest) {
+    static const struct json_field fields[] = {
+        JSON_FIELD("count", INT32, NEEDED, struct spread, count),
+        JSON_FIELD("min", NUMBER, NEEDED, struct spread, min),
+        JSON_FIELD("min_rank", INT32, NEEDED, struct spread, min_at),
+        JSON_FIELD("max", NUMBER, NEEDED, struct spread, max),
+        JSON_FIELD("max_rank", INT32, NEEDED, struct spread, max_at),
+        {0},
+    };
+    const char *kind = latest->is_pace ? "call_to_call" : text_of_kind(latest->kind);
+    cJSON *object = cJSON_CreateObject();
+    bool sound = json_put(object, "name", cJSON_CreateStringReference(latest->name)) &&
+                 json_put(object, "kind", cJSON_CreateStringReference(kind)) &&
+                 json_put(object, "mean", json_number(latest->sum / latest->value.count)) &&
+                 json_put_fields(object, fields, &latest->value) &&
+                 (!latest->iteration.count ||
+                  json_put(object, "iteration", json_of_fields(fields, &latest->iteration)));
+    return json_if(sound, object);
 }
 
 bool status_write_json(const struct profile *profile, FILE *out) {
@@ -68,6 +91,10 @@ bool status_write_json(const struct profile *profile, FILE *out) {
     VECTOR_EACH (process, profile->processes)
         sound = sound &&
                 json_write_element(process_json(process), process == profile->processes.items, out);
+    fputs("],\n\"latest\":[", out);
+    VECTOR_EACH (latest, profile->latest)
+        sound =
+            sound && json_write_element(latest_json(latest), latest == profile->latest.items, out);
     fputs("],\n\"calls\":[", out);
     size_t count = 0;
     VECTOR_EACH (snapshot, profile->snapshots)

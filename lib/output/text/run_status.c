@@ -1,13 +1,16 @@
 #include "output/text/run_status.h"
 
 #include "analysis/findings/deaths.h"
+#include "analysis/findings/progress.h"
 #include "analysis/profile/open_events.h"
 #include "analysis/run/run_profile.h"
+#include "output/text/latest_table.h"
 #include "output/text/mpi_calls.h"
 #include "output/text/profile_notes.h"
 #include "output/text/stacks.h"
 #include "output/text/table.h"
 #include "support/compiler.h"
+#include "support/message.h"
 #include "support/number_set.h"
 
 #include <string.h>
@@ -45,6 +48,11 @@ static bool read_process(struct profile *profile, const struct run_process *proc
     bool read = paths[FILE_TIMER_SPOOL] || paths[FILE_PROFILE] ? run_read_process(profile, process)
                 : events ? profile_from_open_events(profile, events)
                          : describe_process(profile, &process->process);
+    if (read && !progress_find(profile)) {
+        message("not enough memory to read the status of a process");
+        profile_free(profile);
+        return false;
+    }
     for (size_t table = 0; read && table < PROFILE_TABLES; table++)
         rows_free(&profile->tables[table]);
     if (read)
@@ -65,6 +73,21 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     line->cells[3] =
         display_format("%s%s", process->complete || process->liveness == LIVENESS_ALIVE ? "" : ">=",
                        display_seconds(process->wall_s).text);
+    if (process->idle_s > 0)
+        line->cells[4] = display_format("%s %s", display_seconds(process->idle_s).text,
+                                        process_was_killed(process) ? "before" : "ago");
+}
+
+/* For a job that is too large to list. */
+static void print_last_events(const struct profile *profile, FILE *out) {
+    struct spread idle = {0};
+    VECTOR_EACH (process, profile->processes)
+        if (process->idle_s > 0 && !process->replaced)
+            spread_add(&idle, process->identity.rank, process->idle_s);
+    if (idle.count)
+        display_sentence(out, "Time since the last event: from %s on rank %d to %s on rank %d.",
+                         display_seconds(idle.min).text, idle.min_at,
+                         display_seconds(idle.max).text, idle.max_at);
 }
 
 static void print_states(const struct profile *profile, FILE *out) {
@@ -121,11 +144,17 @@ void status_print(const struct profile *profile, bool all, FILE *out) {
     print_states(profile, out);
     deaths_print(profile, out);
     profile_print_missing(profile, out);
-    struct table table = {
-        "Host", {"rank", "pid", "state", "wall time"}, profile->processes.count, fill, profile};
+    struct table table = {"Host",
+                          {"rank", "pid", "state", "wall time", "last event"},
+                          profile->processes.count,
+                          fill,
+                          profile};
     bool is_small = all || profile->processes.count <= LISTED_PROCESSES;
     if (is_small)
         table_print(&table, DISPLAY_COLUMNS, out);
+    else
+        print_last_events(profile, out);
+    latest_print_table(profile, all, out);
     print_idle_ranks(profile, out);
     stacks_print(profile, is_small, out);
     struct job_state job;
