@@ -1,7 +1,7 @@
 """Measures Lapse and prints each figure beside its target. A missed target is not an error.
 
 A WORD is a group, `all`, or a part of the names of cases. Parts narrow the groups that are
-given, or else all groups. With no word: design, footprint, targets, peers and state.
+given, or else all groups. With no word: design, footprint, targets, peers, sources and state.
 
 Method
   F is the cost of two back-to-back reads of the cycle counter. Each case is a fresh process. It
@@ -24,6 +24,8 @@ Method
              writing to every line of 128 MiB. C is the same for a plugin that only reads the
              counter, in the same process. The median of 120 pairs, in the median of 3 runs.
   writes     one rank with 200 busy names, told that it is one of so many; times their number.
+  to a run   a thread reads the clock in a loop for a second, after one to settle. Its gaps of
+             0.2 to 100 us, and the other threads' CPU time, less the same with no tool.
   clock      a section around a loop that reads clock_gettime for so long. The difference includes
              about one clock_gettime.
 
@@ -44,11 +46,12 @@ from call_cases import Calls
 from case import Case
 from command_cases import Commands
 from measure import FailedError, Machine, UnavailableError
+from source_cases import Sources
 from state_cases import State
 
 Groups = dict[str, Callable[[], Iterator[Case]]]
 DEFAULT = ("design", "footprint", "targets", "peers")
-BY_DEFAULT = (*DEFAULT, "state")
+BY_DEFAULT = (*DEFAULT, "sources", "state")
 OTHERS = ("events", "names", "conditions", "interfaces", "scale", "accuracy")
 
 
@@ -59,7 +62,7 @@ def named(text: str) -> tuple[str, str]:
 
 def parse_arguments() -> argparse.Namespace:
     groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
-    groups += [State.state, State.large_job]
+    groups += [Sources.sources, State.state, State.large_job]
     parser = argparse.ArgumentParser(
         prog="lapse_bench",
         description=__doc__,
@@ -113,6 +116,7 @@ def main() -> int:
         calls = Calls(machine, plugins, hosts, dict(arguments.peer))
         groups: Groups = {name: getattr(calls, name) for name in DEFAULT + OTHERS}
         groups["commands"] = Commands(machine).commands
+        groups["sources"] = Sources(calls).sources
         state = State(machine, plugins)
         groups |= {"state": state.state, "large_job": state.large_job}
         verdicts: list[str] = []

@@ -12,7 +12,14 @@ from pathlib import Path
 
 Figures = dict[str, float]
 Command = Sequence[str | Path]
-OPTIONAL = ("bench_fortran", "bench_kokkos", "nvtx_tool.so", "cupti_tool.so", "_native.abi3.so")
+OPTIONAL = (
+    "bench_nvtx",
+    "bench_fortran",
+    "bench_kokkos",
+    "nvtx_tool.so",
+    "cupti_tool.so",
+    "_native.abi3.so",
+)
 FOREIGN = re.compile(r"(LAPSE|KOKKOS|BENCH|NVTX|OMPI|PMIX?|SLURM|PALS|FLUX)_")
 
 

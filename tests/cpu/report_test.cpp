@@ -99,3 +99,19 @@ TEST(CpuReport, RecordsThatAreCutShortOrNameNothingDoNoHarm) {
     spool.write(box);
     EXPECT_EQ(cpu_of(report_of(box), "[unknown]", ""), 0.01);
 }
+
+TEST(CpuReport, ADiffListsTheFunctionsThatChangedBeyondTheirError) {
+    Sandbox box;
+    sampled().write(box, "old");
+    MadeSpool slower = sampled();
+    slower.header.process.run[0] = 'x';
+    add(slower, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 1, 0, 0, 5});
+    add(slower, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 2, 0, 0, 60});
+    slower.write(box, "new");
+    std::string table = output_of(box, {"diff", "--fail-above", "1", "old", "new"});
+    EXPECT_THAT(line_of(table, "setup"),
+                ElementsAre("setup", "150ms", "750ms", "+600ms", "15", "->", "75"));
+    EXPECT_THAT(table, Not(HasSubstr("Pair::")));
+    Json diff = Json::parse(output_of(box, {"diff", "-f", "json", "old", "new"}));
+    EXPECT_EQ(named(diff["functions"], "Pair::compute(int)")["changed"], false);
+}

@@ -81,6 +81,7 @@ static void explain_silence(const struct run_results *results) {
             message("- %s overrides the tools that were chosen", *word);
     message("- the program uses neither Lapse nor Kokkos, or reaches no section, region or kernel");
     message("- it calls no MPI, or the mpi tool was not chosen, or its MPI is linked statically");
+    message("- the cpu tool is not chosen, or no program used 0.1 s of CPU time");
     message("- it was built with -DLAPSE_DISABLE, or with Kokkos_ENABLE_LIBDL off, or is static");
     message("- a script, container or launcher dropped the environment, or the ranks do not see "
             "this folder. Put `lapse run` last, as in `mpirun lapse run -- PROGRAM`");

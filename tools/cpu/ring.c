@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    /* Rings count against the limit on locked memory. This one holds 2.7 s of samples. */
+    /* Rings count against the limit on locked memory. This one holds 3.4 s of samples. */
     RING_BYTES = 16 << 10,
     /* The main thread's also takes a record for each library that the program opens. */
     MAIN_RING_BYTES = 64 << 10,

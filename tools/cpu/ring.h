@@ -7,8 +7,8 @@
 #include <sys/types.h>
 
 enum {
-    /* 251 a second: out of step with the kernel's tick and with a program's round periods. */
-    SAMPLE_PERIOD_NS = 3984064
+    /* 199 a second: out of step with the kernel's tick and with a program's round periods. */
+    SAMPLE_PERIOD_NS = 5025126
 };
 
 struct sample {

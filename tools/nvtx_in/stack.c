@@ -16,7 +16,7 @@
 struct open_range {
     const char *domain;
     size_t name_at; /* in the stack's names */
-    lapse_attributes attributes;
+    uint32_t category;
 };
 
 static _Thread_local struct stack {
@@ -54,9 +54,10 @@ static COLD void meet_thread(struct stack *stack) {
     thread_take_name();
 }
 
-static void push_region(const char *text, const lapse_attributes *attributes) {
-    if (attributes->category)
-        lapse_region_push_with(text, attributes);
+static void push_region(const char *text, uint32_t category) {
+    if (category)
+        lapse_region_push_with(
+            text, &(lapse_attributes){.size = sizeof(lapse_attributes), .category = category});
     else
         lapse_region_push(text);
 }
@@ -75,31 +76,54 @@ static COLD bool grow(struct stack *stack, size_t name_size) {
     return grown;
 }
 
-static bool remember(struct stack *stack, const char *domain, const struct label *label) {
-    const char *text = label->text ? label->text : "(unnamed)";
-    size_t size = strlen(text) + 1;
-    size_t at = stack->names.count;
-    if (UNLIKELY(stack->above.count == stack->above.capacity ||
-                 at + size > stack->names.capacity) &&
-        !grow(stack, size))
-        return false;
-    memcpy(stack->names.items + at, text, size);
-    stack->names.count += size;
-    stack->above.items[stack->above.count++] = (struct open_range){domain, at, label->attributes};
-    return true;
+/* Names are short, and the C library's calls would take longer. Returns `end` if it is too long. */
+ALWAYS_INLINE char *append(char *to, const char *end, const char *text) {
+    while (to < end && (*to = *text++))
+        to++;
+    return to;
 }
 
-int stack_push(const char *domain, const struct nvtx_event *event) {
-    struct stack *stack = &self;
+/* Returns the kept name, or NULL if the stack has no room for it. */
+ALWAYS_INLINE const char *remember(struct stack *stack, const char *domain, const char *prefix,
+                                   const char *text, uint32_t category) {
+    if (UNLIKELY(stack->above.count == stack->above.capacity || !stack->names.items))
+        return NULL;
+    size_t at = stack->names.count;
+    char *name = stack->names.items + at;
+    const char *end = stack->names.items + stack->names.capacity;
+    const char *last = append(append(name, end, prefix), end, text);
+    if (UNLIKELY(last == end))
+        return NULL;
+    stack->names.count += (size_t)(last - name) + 1;
+    stack->above.items[stack->above.count++] = (struct open_range){domain, at, category};
+    return name;
+}
+
+static NOINLINE int push_slowly(struct stack *stack, const char *domain,
+                                const struct nvtx_event *event) {
     if (UNLIKELY(!stack->is_known))
         meet_thread(stack);
     struct label label;
     label_make(&label, domain, event);
+    const char *text = label.text ? label.text : "(unnamed)";
+    uint32_t category = label.attributes.category;
     bool is_plain = !domain && !stack->above.count;
     stack->plain_depth += is_plain;
-    if (is_plain || remember(stack, domain, &label))
-        push_region(label.text, &label.attributes);
+    if (is_plain || remember(stack, domain, "", text, category) ||
+        (grow(stack, strlen(text) + 1) && remember(stack, domain, "", text, category)))
+        push_region(text, category);
     label_free(&label);
+    return NVTX_NO_DEPTH;
+}
+
+int stack_push(const char *domain, const struct nvtx_event *event) {
+    struct stack *stack = &self;
+    bool is_simple = domain && event && event->size >= sizeof *event && !event->category &&
+                     event->message_type == NVTX_MESSAGE_ASCII && event->message;
+    const char *name = is_simple ? remember(stack, domain, domain, event->message, 0) : NULL;
+    if (!name)
+        return push_slowly(stack, domain, event);
+    lapse_region_push(name);
     return NVTX_NO_DEPTH;
 }
 
@@ -126,7 +150,7 @@ static COLD void pop_from_below(const struct stack *stack, size_t first) {
         lapse_region_pop();
     for (size_t at = first; at < stack->above.count; at++)
         push_region(stack->names.items + stack->above.items[at].name_at,
-                    &stack->above.items[at].attributes);
+                    stack->above.items[at].category);
 }
 
 static COLD int pop_out_of_order(struct stack *stack, const char *domain) {

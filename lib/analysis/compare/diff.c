@@ -260,7 +260,8 @@ bool diff_find(struct diff *diff) {
         diff->changes.items[at] =
             change_of(diff, &timed_rows_of(&diff->rows)->list.items[at], scratch);
     free(scratch);
-    if (!sound || !find_causes(diff) || !find_facts(diff))
+    if (!sound || !find_causes(diff) || !find_facts(diff) ||
+        !function_changes_find(&diff->functions, diff->old, diff->current))
         return false;
     if (diff->changes.count)
         qsort(diff->changes.items, diff->changes.count, sizeof *diff->changes.items, by_trend);
@@ -272,5 +273,6 @@ bool diff_find(struct diff *diff) {
 void diff_free(struct diff *diff) {
     VECTOR_FREE(diff->changes);
     VECTOR_FREE(diff->facts);
+    function_changes_free(&diff->functions);
     profile_free(&diff->rows.names);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/compare/conditions.h"
 #include "analysis/compare/estimate.h"
+#include "analysis/compare/function_changes.h"
 #include "analysis/compare/timed_rows.h"
 
 struct diff_rules {
@@ -62,6 +63,7 @@ struct diff {
     VECTOR(struct change) changes; /* by trend, then causes first */
     size_t counts[TRENDS];
     VECTOR(struct changed_fact) facts;
+    struct function_changes functions;
     struct timed_rows rows;
 };
 

@@ -8,8 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A lookup reads all the debug information of a source file, so only these shares get one. */
+/* A lookup reads all the debug information of a source file, so only a hot function gets one. */
 #define LEAST_SHARE 0.01
+#define LEAST_SAMPLES 3
 
 /* Dwarf_Die */
 struct die {
@@ -132,8 +133,8 @@ void source_lines_add(struct profile *profile) {
     VECTOR_EACH (sum, sums.list) {
         const struct row *symbol =
             rows_find(&profile->tables[PROFILE_SYMBOLS], sum->name, 0, NO_ROW);
-        if (sum->value || sum->total < LEAST_SHARE * all || !symbol || !symbol->value ||
-            row_metric(symbol, "ambiguous"))
+        if (sum->value || sum->total < LEAST_SHARE * all || sum->calls < LEAST_SAMPLES || !symbol ||
+            !symbol->value || row_count(symbol, "ambiguous"))
             continue;
         char *line = source_line_at(symbol->value, true, profile->processes.items->start_unix_ns);
         sum->value = line ? profile_text(profile, line) : NULL;

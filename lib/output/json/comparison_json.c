@@ -74,6 +74,21 @@ static cJSON *facts_json(const struct diff *diff) {
     return json_if(sound, facts);
 }
 
+static cJSON *functions_json(const struct diff *diff) {
+    cJSON *functions = cJSON_CreateArray();
+    bool sound = functions;
+    VECTOR_EACH (change, diff->functions.list) {
+        cJSON *object = cJSON_CreateObject();
+        sound = json_append(functions, object) && json_put(object, "name", text(change->name)) &&
+                json_put(object, "old_s", number(change->seconds[0])) &&
+                json_put(object, "new_s", number(change->seconds[1])) &&
+                json_put(object, "old_samples", number((double)change->samples[0])) &&
+                json_put(object, "new_samples", number((double)change->samples[1])) &&
+                json_put(object, "changed", cJSON_CreateBool(change->is_clear)) && sound;
+    }
+    return json_if(sound, functions);
+}
+
 bool diff_write_json(const struct diff *diff, const struct gate *gate, FILE *out) {
     static const char *const outcomes[] = {NULL, "passed", "failed", "too_noisy", "cannot_judge"};
     cJSON *top = cJSON_CreateObject();
@@ -87,6 +102,7 @@ bool diff_write_json(const struct diff *diff, const struct gate *gate, FILE *out
         json_put(top, "old", set_json(diff->old, &diff->old_conditions)) &&
         json_put(top, "new", set_json(diff->current, &diff->current_conditions)) &&
         json_put(top, "wall", change_json(&diff->wall)) &&
+        json_put(top, "functions", functions_json(diff)) &&
         json_put(top, "metadata", facts_json(diff)) && (rows = cJSON_AddArrayToObject(top, "rows"));
     VECTOR_EACH (change, diff->changes)
         sound = sound && json_append(rows, change_json(change));

@@ -99,6 +99,32 @@ static void print_changes(const struct diff *diff, bool all, FILE *out) {
     }
 }
 
+static void fill_function(const void *context, size_t index, struct table_line *line) {
+    const struct function_change *change = (const struct function_change *)context + index;
+    double growth = change->seconds[1] - change->seconds[0];
+    line->name = change->name;
+    line->cells[0] = display_seconds(change->seconds[0]);
+    line->cells[1] = display_seconds(change->seconds[1]);
+    line->cells[2] = with_sign(growth, display_seconds(growth));
+    line->cells[3] = display_format("%s -> %s", display_count(change->samples[0]).text,
+                                    display_count(change->samples[1]).text);
+}
+
+static void print_functions(const struct function_changes *functions, bool all, FILE *out) {
+    size_t count = functions->clear_count;
+    size_t shown = all || count <= SHOWN_CHANGES + 1 ? count : SHOWN_CHANGES;
+    table_print(&(struct table){.title = "Functions' CPU time",
+                                .headings = {"old", "new", "change", "samples"},
+                                .line_count = shown,
+                                .fill = fill_function,
+                                .context = functions->list.items},
+                DISPLAY_COLUMNS, out);
+    if (shown < count)
+        fprintf(out, "... and %zu more; --all shows them\n", count - shown);
+    if (functions->list.count && !count)
+        fputs("\nNo function's CPU time changed by more than its sampling error.\n", out);
+}
+
 static void print_facts(const struct diff *diff, FILE *out) {
     if (diff->facts.count)
         fputs("\nChanged metadata\n", out);
@@ -157,6 +183,7 @@ void diff_print(const struct diff *diff, bool all, FILE *out) {
                                              : "");
     print_conditions(diff, out);
     print_changes(diff, all, out);
+    print_functions(&diff->functions, all, out);
     print_facts(diff, out);
     const size_t *counts = diff->counts;
     fputc('\n', out);
