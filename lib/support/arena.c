@@ -15,6 +15,7 @@ struct block {
 };
 
 static struct block *current;
+static ptrdiff_t held_bytes;
 
 /* There in a program built with LeakSanitizer, which would take for lost the heap memory that only
  * these pages point to, and fail the program. */
@@ -43,8 +44,17 @@ static void *lasting_pages(size_t size) {
     return pages;
 }
 
+void arena_count(ptrdiff_t bytes) {
+    __atomic_add_fetch(&held_bytes, bytes, __ATOMIC_RELAXED);
+}
+
+size_t arena_held_bytes(void) {
+    return (size_t)LOAD(held_bytes);
+}
+
 void *arena_allocate(size_t size) {
     size = round_up(size, CACHE_LINE);
+    arena_count((ptrdiff_t)size);
     if (size > BLOCK_BYTES / 8)
         return lasting_pages(size);
     struct block *block = LOAD_ACQUIRE(current);
@@ -64,7 +74,7 @@ void arena_release(void *memory, size_t size) {
     size_t start = round_up((size_t)memory, page);
     size_t end = ((size_t)memory + size) / page * page;
     int saved_errno = errno;
-    if (start < end)
-        madvise((void *)start, end - start, MADV_DONTNEED);
+    if (start < end && madvise((void *)start, end - start, MADV_DONTNEED) == 0)
+        arena_count(-(ptrdiff_t)(end - start));
     errno = saved_errno;
 }

@@ -13,6 +13,9 @@ void *arena_pages(size_t size);
 /* Gives the whole pages among these bytes back to the kernel. They then read as zeros. */
 void arena_release(void *memory, size_t size);
 void arena_say_exhausted(void);
+/* What has been allocated and not released. Other pages count as their user says. */
+size_t arena_held_bytes(void);
+void arena_count(ptrdiff_t bytes);
 
 static inline size_t round_up(size_t size, size_t unit) {
     return (size + unit - 1) / unit * unit;

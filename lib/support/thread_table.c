@@ -169,6 +169,7 @@ struct thread_head *thread_enter_slowly(bool creates) {
             kind->recover(thread);
     }
     wait_for_visitor(thread);
+    STORE(thread->is_stuck, false);
     if (LOAD(is_closed)) {
         thread_leave(thread);
         return NULL;
@@ -203,7 +204,8 @@ bool thread_visit(struct thread_head *thread) {
     if (!__atomic_exchange_n(&thread->patience, PATIENCE, __ATOMIC_SEQ_CST) || is_closed)
         put_barrier_in_all_threads();
     for (unsigned tries = 0; __atomic_load_n(&thread->state, __ATOMIC_SEQ_CST) & 1;) {
-        if (!thread_pause_briefly(&tries)) {
+        if (LOAD(thread->is_stuck) || !thread_pause_briefly(&tries)) {
+            STORE(thread->is_stuck, true);
             thread_end_visit(thread);
             return false;
         }

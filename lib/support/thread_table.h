@@ -19,6 +19,8 @@ struct thread_head {
     uintptr_t state;   /* the thread's address, plus 1 while it is inside; 0 once it has ended */
     uint32_t patience; /* slow entries left, since the last visit */
     bool is_visited;
+    bool is_stuck; /* a visitor has waited in vain, as after a jump out of a call; the next need not
+                    */
 };
 
 /* What a library does with its records. Only `interrupted` and `recover` may be NULL. */

@@ -4,6 +4,7 @@ target_include_directories(bare_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(bare_host PRIVATE ${CMAKE_DL_LIBS})
 
 lapse_add_tests(recording
+  disruptions_test.cpp
   features_test.cpp
   hazards_test.cpp
   killed_test.cpp
@@ -22,6 +23,7 @@ function(add_recorded_program name)
   target_link_libraries(${name}_bare PRIVATE bare_host Threads::Threads m)
   add_dependencies(recording_tests ${name}_lapse ${name}_bare)
 endfunction()
-add_recorded_program(play play.c)
+add_recorded_program(play play.c faulty_disk.c)
+add_recorded_program(disruptions disruptions.c faulty_disk.c scenarios.c)
 add_recorded_program(hazards hazards.c scenarios.c)
 add_recorded_program(sizes sizes.c scenarios.c)

@@ -108,7 +108,7 @@ void lapse_metadata(const char *key, const char *value) {
 
 lapse_kernel lapse_kernel_begin(lapse_kernel_kind kind, const char *name, uint32_t device) {
     lapse_kernel number = ++kernel_count;
-    uint64_t *ids = kernel_ids[number];
+    uint64_t *ids = kernel_ids[number % MOST_KERNELS];
     for (int i = 0; i < tool_count; i++)
         (kind == LAPSE_PARALLEL_FOR      ? tools[i].begin_parallel_for
          : kind == LAPSE_PARALLEL_REDUCE ? tools[i].begin_parallel_reduce
@@ -121,7 +121,7 @@ void lapse_kernel_end(lapse_kernel kernel) {
         (kernel % 4 == LAPSE_PARALLEL_FOR ? tools[i].end_parallel_for
          : kernel % 4 == LAPSE_PARALLEL_REDUCE
              ? tools[i].end_parallel_reduce
-             : tools[i].end_parallel_scan)(kernel_ids[kernel / 4][i]);
+             : tools[i].end_parallel_scan)(kernel_ids[kernel / 4 % MOST_KERNELS][i]);
 }
 
 lapse_fence lapse_fence_begin(const char *name, uint32_t device) {

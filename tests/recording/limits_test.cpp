@@ -32,6 +32,18 @@ TEST_P(Limits, AHundredThousandNamesStayDistinct) {
     EXPECT_EQ(occurrences(trace, R"("name 99999")"), 1);
 }
 
+TEST_P(Limits, PeakMemoryIsTheProgramsOwn) {
+    SKIP_IF_SANITIZED("it has memory of its own");
+    SKIP_IF_EMULATED("it has memory of its own");
+    for (long mebibytes : {1, 40, 200}) {
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        run_capped("block_then_names", mebibytes, {{"TOOL", "timer"}});
+        std::string text = read_file(sandbox.file(".profile.json"));
+        double peak = std::stod(text.substr(text.find(':', text.find("peak_resident_bytes")) + 1));
+        EXPECT_NEAR(peak / (1 << 20), double(mebibytes) + 2, 5);
+    }
+}
+
 TEST_P(Limits, NamesPastAMillionAreCountedAsOther) {
     SKIP_IF_SANITIZED("too slow");
     SKIP_IF_EMULATED("too slow");

@@ -1,6 +1,7 @@
 // Random calls on several threads, compared with a model that is simple because it may be slow.
 #include "recording.hpp"
 
+#include <array>
 #include <random>
 
 namespace {
@@ -21,14 +22,17 @@ struct Model {
         int thread, handle;
         size_t span, origin;
     };
-    struct Region {
+    struct Open {
         std::string path;
         size_t span;
+        int kernel;            // its handle, or 0 for a region
+        bool is_loose = false; // it has outlasted the span that it began in
     };
 
     std::map<int, std::string> handles;
     std::vector<Start> starts; // oldest first
-    std::map<int, std::vector<Region>> stacks;
+    std::map<int, std::vector<Open>> stacks;
+    std::map<int, int> kernels; // the thread that began each open one
     std::map<std::string, Row> sections, nodes;
     std::vector<ModelSpan> spans;
     int surplus_pops = 0;
@@ -87,30 +91,39 @@ struct Model {
         handles.erase(handle);
     }
 
-    void push(int thread, const std::string &name) {
-        std::vector<Region> &stack = stacks[thread];
-        stack.push_back({(stack.empty() ? "" : stack.back().path) + "/" + name, begin_span(name)});
-        nodes[stack.back().path].calls++;
+    void begin(int thread, const std::string &name, int kernel) {
+        std::string parent;
+        for (const Open &open : stacks[thread])
+            parent = open.is_loose ? parent : open.path;
+        stacks[thread].push_back({parent + "/" + name, begin_span(name), kernel});
+        nodes[parent + "/" + name].calls++;
+        if (kernel)
+            kernels[kernel] = thread;
     }
 
-    void pop(int thread, bool unfinished) {
-        if (stacks[thread].empty()) {
-            surplus_pops++;
-            return;
-        }
-        Region region = stacks[thread].back();
-        stacks[thread].pop_back();
-        end_span(nodes[region.path], region.span, unfinished);
-        nodes[region.path].intervals.emplace_back(spans[region.span].begin, line);
+    // Ends the newest span with this handle, and no other.
+    bool end(int thread, int kernel, bool unfinished) {
+        std::vector<Open> &stack = stacks[thread];
+        auto found = std::find_if(stack.rbegin(), stack.rend(),
+                                  [&](const Open &open) { return open.kernel == kernel; });
+        if (found == stack.rend())
+            return false;
+        for (auto inner = stack.rbegin(); inner != found; ++inner)
+            inner->is_loose |= !found->is_loose;
+        end_span(nodes[found->path], found->span, unfinished);
+        nodes[found->path].intervals.emplace_back(spans[found->span].begin, line);
+        stack.erase(std::next(found).base());
+        kernels.erase(kernel);
+        return true;
     }
 
     void end_thread(int thread) {
-        while (!stacks[thread].empty())
-            pop(thread, true);
+        while (end(thread, 0, true)) {
+        }
     }
 };
 
-std::string random_script(unsigned seed, Model &model) {
+std::string random_script(unsigned seed, Model &model, bool disk_fails) {
     std::mt19937 random(seed);
     auto below = [&](unsigned limit) { return int(random() % limit); };
     std::ostringstream script;
@@ -118,9 +131,14 @@ std::string random_script(unsigned seed, Model &model) {
     for (int next_thread = 4; model.line < 600; model.line++) {
         int slot = below(4);
         int handle = below(5);
-        int choice = below(100);
+        int choice = below(115);
         script << slot << " ";
-        if (!model.handles.count(handle)) {
+        // Long enough for the first flush to fall inside.
+        if (disk_fails && model.line >= 200 && model.line < 400 && model.line % 99 < 3) {
+            script << (model.line < 297   ? "disk full"
+                       : model.line < 396 ? "sleep 40000"
+                                          : "disk works");
+        } else if (!model.handles.count(handle)) {
             model.handles[handle] = "S" + std::to_string(below(3));
             script << "create " << handle << " " << model.handles[handle];
         } else if (choice < 27) {
@@ -134,10 +152,19 @@ std::string random_script(unsigned seed, Model &model) {
             script << "destroy " << handle;
         } else if (choice < 77) {
             std::string name = "R" + std::to_string(below(3));
-            model.push(threads[slot], name);
+            model.begin(threads[slot], name, 0);
             script << "push " << name;
-        } else if (choice < 98 || !slot) {
-            model.pop(threads[slot], false);
+        } else if (int kernel = 100 + handle; choice < 89 && model.kernels.count(kernel)) {
+            model.end(model.kernels[kernel], kernel, false);
+            script << "end_kernel " << kernel;
+        } else if (choice < 89) {
+            model.begin(threads[slot], "K", kernel);
+            script << "kernel " << kernel << " K";
+        } else if (choice < 92 && !SANITIZED) {
+            model.surplus_pops += !model.end(threads[slot], 0, false);
+            script << "jump_out_of " << std::array{"push", "create", "mark"}.at(size_t(below(3)));
+        } else if (choice < 113 || !slot) {
+            model.surplus_pops += !model.end(threads[slot], 0, false);
             script << "pop";
         } else {
             model.end_thread(threads[slot]);
@@ -148,6 +175,8 @@ std::string random_script(unsigned seed, Model &model) {
     }
     for (int thread : threads)
         model.end_thread(thread);
+    while (!model.kernels.empty())
+        model.end(model.kernels.begin()->second, model.kernels.begin()->first, true);
     // What is still open ends at one moment, so it all lies inside the oldest interval.
     std::stable_sort(model.starts.begin(), model.starts.end(),
                      [](const auto &a, const auto &b) { return a.origin < b.origin; });
@@ -176,7 +205,7 @@ TEST_P(Recording, RandomCallsAgreeWithTheModel) {
         SCOPED_TRACE("seed " + std::to_string(seed));
         std::filesystem::remove_all(sandbox.directory / "lapse-out");
         Model model;
-        play(random_script(seed, model));
+        play(random_script(seed, model, GetParam().mode == "write" && seed % 2));
         Json recorded = profile();
         EXPECT_EQ(recorded["process"]["unmatched_ends"], model.surplus_pops);
         for (auto [table, rows] : {std::pair{"sections", model.sections}, {"nodes", model.nodes}}) {

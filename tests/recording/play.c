@@ -1,15 +1,19 @@
 /* Plays the file "script": one call a line, as "THREAD CALL [ARGUMENT...]", with %XX for odd bytes.
  * Thread 0 is the main one. Calls are made one at a time, each on its thread, and for each a line
  * on stdout gives CLOCK_MONOTONIC just before and just after it. */
+#include "faulty_disk.h"
+
 #include <lapse/lapse.h>
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -51,9 +55,32 @@ static void fence(uint32_t device) {
     lapse_fence_end(span);
 }
 
+static sigjmp_buf landing;
+
+static void jump(int signal_number) {
+    siglongjmp(landing, signal_number); /* NOLINT(bugprone-signal-handler): that is the test */
+}
+
+/* A name that cannot be read raises a signal inside the call, whose handler does not return. A pop
+ * follows. */
+static void jump_out_of(const char *call) {
+    const char *name = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, jump);
+    /* Until its next call, nothing shows that the thread has left the last. */
+    if (sigsetjmp(landing, 1))
+        lapse_region_pop();
+    else if (strcmp(call, "push") == 0)
+        lapse_region_push(name);
+    else if (strcmp(call, "create") == 0)
+        lapse_section_create(name);
+    else
+        lapse_mark(name);
+}
+
 /* What only liblapse has. */
 static void make_lapse_call(uint64_t *handle) {
 #ifndef BARE_HOST
+    static lapse_scope scopes[MOST_HANDLES];
     if (is("lap"))
         lapse_lap_push((int64_t)number(2));
     else if (is("range"))
@@ -64,6 +91,10 @@ static void make_lapse_call(uint64_t *handle) {
         lapse_region_push_with(words[2], &(lapse_attributes){sizeof(lapse_attributes),
                                                              lapse_category(words[3], 0xff123456),
                                                              (uint32_t)number(5), words[4]});
+    else if (is("scope"))
+        lapse_scope_push(&scopes[number(2)], words[3]);
+    else if (is("end_scope"))
+        lapse_scope_pop(&scopes[number(2)]);
     else if (is("counter"))
         lapse_counter(words[2], strtod(words[3], NULL));
     else if (is("time_add"))
@@ -130,6 +161,10 @@ static void make_call(void) {
         lapse_init(&argument_count, arguments);
     else if (is("finalize"))
         lapse_finalize();
+    else if (is("jump_out_of"))
+        jump_out_of(words[2]);
+    else if (is("disk"))
+        disk_set(strcmp(words[2], "full") == 0 ? DISK_IS_FULL : DISK_WORKS);
     else if (is("sleep"))
         usleep((useconds_t)number(2));
     else if (is("raise"))

@@ -104,6 +104,10 @@ std::vector<Span> Recording::spans(const std::string &name) const {
     return found;
 }
 
+size_t Recording::traced(const std::string &name) const {
+    return occurrences(read_file(sandbox.file(".trace.json")), R"("name":")" + name + '"');
+}
+
 Json Recording::report() const {
     Outcome reported = sandbox.lapse({"report", "--format", "json"});
     EXPECT_EQ(reported.status, 0) << reported.err;

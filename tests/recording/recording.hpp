@@ -42,6 +42,8 @@ class Recording : public testing::TestWithParam<Setting> {
     Json section(const std::string &name) const;
     Json node(const std::string &name) const;
     std::vector<Span> spans(const std::string &name) const;
+    // Faster than the above, for a long trace.
+    size_t traced(const std::string &name) const;
     // `lapse report` and `lapse export`, which also read spools.
     Json report() const;
     Path exported() const;

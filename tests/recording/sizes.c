@@ -1,6 +1,7 @@
 /* Programs that are large in one way. The first argument names one, and the second is its size. */
 #include "scenarios.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 static void many_names(long count) {
@@ -9,6 +10,16 @@ static void many_names(long count) {
         snprintf(name, sizeof name, "name %ld", i);
         pairs(name, 1);
     }
+}
+
+/* The program is at its largest first, and the recorder last. */
+static void block_then_names(long mebibytes) {
+    size_t size = (size_t)mebibytes << 20;
+    pairs("first", 1);
+    munmap(
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+        size);
+    many_names(200000);
 }
 
 static void many_nodes(long width) {
@@ -75,6 +86,7 @@ static void many_pairs(long count) {
 }
 
 const struct scenario scenarios[] = {
-    SCENARIO(many_names),   SCENARIO(many_nodes), SCENARIO(deep_regions), SCENARIO(deep_section),
-    SCENARIO(many_threads), SCENARIO(many_pairs), {NULL, NULL},
+    SCENARIO(many_names),       SCENARIO(many_nodes),   SCENARIO(deep_regions),
+    SCENARIO(deep_section),     SCENARIO(many_threads), SCENARIO(many_pairs),
+    SCENARIO(block_then_names), {NULL, NULL},
 };

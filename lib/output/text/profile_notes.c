@@ -203,17 +203,19 @@ static void print_uninstrumented(const struct profile *profile, FILE *out) {
 static void print_resident_memory(const struct profile *profile, FILE *out) {
     struct spread spread = {0};
     double sum = 0;
+    const char *bound = "";
     VECTOR_EACH (process, profile->processes) {
+        bound = process->complete ? bound : "at least ";
         if (process->peak_resident_bytes)
             spread_add(&spread, process->identity.rank, (double)process->peak_resident_bytes);
         sum += (double)process->peak_resident_bytes;
     }
     if (spread.count && profile->rank_count > 1)
-        display_sentence(out, "Peak memory: %s resident at rank %d; the mean is %s.",
+        display_sentence(out, "Peak memory: %s%s resident at rank %d; the mean is %s.", bound,
                          display_bytes(spread.max).text, spread.max_at,
                          display_bytes(sum / spread.count).text);
     else if (spread.count)
-        display_sentence(out, "Peak memory: %s resident.", display_bytes(spread.max).text);
+        display_sentence(out, "Peak memory: %s%s resident.", bound, display_bytes(spread.max).text);
 }
 
 /* The time follows from the share, so that both are the busiest thread's. */

@@ -219,7 +219,9 @@ static bool close_own(struct thread *thread, uint32_t token, const struct ending
         note_loose_spans(thread);
         return true;
     }
-    if (found.node != thread->top) {
+    /* A plain end in the trace would be taken for that of a newer loose span of the same name. */
+    if (found.node != thread->top ||
+        (thread->loose_spans && thread->loose_spans->began >= found.node->figures.common.stamp)) {
         span_keep_watch(thread);
         return close_found(thread, found, ending);
     }

@@ -160,14 +160,20 @@ void sections_repair(struct thread *thread) {
             section_bin_intervals(tally);
     }
     const struct open_starts *set = &thread->head.starts;
+    /* The outermost start of a name is the one whose interval began first. */
     for (uint32_t at = 0; at < set->count; at++) {
         struct spool_figures *figures = set->items[at].subject;
-        set->items[at].flags &= ~(uint32_t)START_IS_OUTERMOST;
-        if (!figures->open++) {
-            set->items[at].flags |= START_IS_OUTERMOST;
-            figures->stamp = since_reset(set->items[at].value);
-        }
+        if (!figures->open++ || set->items[at].value < figures->stamp)
+            figures->stamp = set->items[at].value;
     }
-    TABLE_EACH (struct section_tally, tally, thread->sections)
+    for (uint32_t at = 0; at < set->count; at++) {
+        const struct spool_figures *figures = set->items[at].subject;
+        set->items[at].flags &= ~(uint32_t)START_IS_OUTERMOST;
+        set->items[at].flags |= set->items[at].value == figures->stamp ? START_IS_OUTERMOST : 0;
+    }
+    TABLE_EACH (struct section_tally, tally, thread->sections) {
+        if (tally->figures.common.open)
+            tally->figures.common.stamp = since_reset(tally->figures.common.stamp);
         record_mirror(thread->mirror, &tally->figures, sizeof tally->figures);
+    }
 }

@@ -62,10 +62,8 @@ void last_touch_arm(void) {
             lay_in_spool(&watches[at]);
 }
 
+/* The pages stay, since after a raw fork the C library still links other mutexes to these. */
 void last_touch_forget(void) {
-    for (struct watch *watch = watches; watch < watches + COUNT_OF(watches); watch++) {
-        if (watch->pages)
-            munmap(watch->pages, 2 * (size_t)getpagesize());
+    for (struct watch *watch = watches; watch < watches + COUNT_OF(watches); watch++)
         watch->pages = NULL;
-    }
 }

@@ -1,6 +1,7 @@
 #include "recorder/store/chunks.h"
 
 #include "recorder/store/late_messages.h"
+#include "recorder/store/peak_memory.h"
 #include "recorder/store/spool_file.h"
 #include "support/arena.h"
 #include "support/files.h"
@@ -46,9 +47,20 @@ __attribute__((no_sanitize("thread"))) void chunk_copy(void *to, const void *fro
 
 /* Takes the page faults now, not inside the program's regions. Older kernels refuse. */
 static char *populated(char *memory, size_t size) {
-    if (memory)
+    if (memory) {
         madvise(memory, size, MADV_POPULATE_WRITE);
+        arena_count((ptrdiff_t)size);
+    }
     return memory;
+}
+
+static void drop_memory(struct chunk *chunk) {
+    if (spool_mirror)
+        mapping_close(&chunk->mapping);
+    else
+        munmap(chunk->memory, chunk->head.size);
+    arena_count(-(ptrdiff_t)chunk->head.size);
+    chunk->memory = NULL;
 }
 
 static void list(struct chunk *chunk) {
@@ -139,6 +151,7 @@ void chunks_map(void) {
 }
 
 struct chunk *chunks_add_records(enum spool_chunk_tag tag, size_t size) {
+    peak_memory_note_growth();
     struct chunk *chunk =
         cut_from_slab((struct spool_chunk){SPOOL_CHUNK_RECORDS, (uint32_t)size, .tag = tag});
     if (!chunk)
@@ -157,8 +170,7 @@ void chunks_wake_flusher(void) {
 
 static void give_up(struct chunk *chunk) {
     if (spool_mirror) {
-        mapping_close(&chunk->mapping);
-        chunk->memory = NULL;
+        drop_memory(chunk);
         chunk->next = spare_chunks;
         spare_chunks = chunk;
         return;
@@ -184,10 +196,8 @@ static bool has_room_for(const struct spool_chunk *head) {
 
 /* A written chunk keeps its memory while it is spare, so that its pages need no new faults. */
 static bool give_memory(struct chunk *chunk, struct spool_chunk head) {
-    if (chunk->memory && chunk->head.size != head.size) {
-        munmap(chunk->memory, chunk->head.size);
-        chunk->memory = NULL;
-    }
+    if (chunk->memory && chunk->head.size != head.size)
+        drop_memory(chunk);
     chunk->head = head;
     chunk->is_in_file = chunk->is_full = false;
     if (spool_mirror)
@@ -200,6 +210,7 @@ static bool give_memory(struct chunk *chunk, struct spool_chunk head) {
 }
 
 struct chunk *chunks_add_events(struct chunk *full, struct spool_chunk head, uint32_t event_bytes) {
+    peak_memory_note_growth();
     if (full)
         give_up(full);
     say_what_waits();
@@ -220,10 +231,8 @@ void chunks_remove(struct chunk *before, struct chunk *chunk) {
     chunks.last = chunks.last == chunk ? before : chunks.last;
     STORE(chunks.backlog, chunks.backlog - chunk->head.size);
     /* After a stall, memory goes back. */
-    if (chunks.backlog > 2 * BACKLOG_TO_WRITE) {
-        munmap(chunk->memory, chunk->head.size);
-        chunk->memory = NULL;
-    }
+    if (chunks.backlog > 2 * BACKLOG_TO_WRITE)
+        drop_memory(chunk);
     chunk->next = spare_chunks;
     spare_chunks = chunk;
 }
@@ -231,6 +240,7 @@ void chunks_remove(struct chunk *before, struct chunk *chunk) {
 void chunks_forget(void) {
     mappings_cover_all();
     spool_file_close(false);
+    peak_memory_forget();
     spool_mirror = 0;
     spare_chunks = NULL;
     struct chunk *chunk = chunks.first;

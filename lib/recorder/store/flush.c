@@ -165,7 +165,7 @@ static uint64_t count_events(const struct chunk *chunk) {
 }
 
 static unsigned flush(bool with_figures, bool is_last) {
-    if (!spool_file_path() || (!batch.bytes && !(batch.bytes = arena_allocate(BATCH_BYTES))))
+    if (!spool_file_path() || (!batch.bytes && !(batch.bytes = arena_pages(BATCH_BYTES))))
         return 0;
     batch = (struct batch){batch.bytes, .fd = spool_file_descriptor()};
     if (batch.fd < 0) {

@@ -2,12 +2,10 @@
 
 #include "recorder/store/header.h"
 #include "recorder/store/late_messages.h"
-#include "support/files.h"
+#include "recorder/store/peak_memory.h"
 #include "support/quiet_math.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 static struct clock_pair first_pair;
 
@@ -42,17 +40,7 @@ COLD uint64_t heartbeat_lightly(uint64_t now) {
     return now + wait;
 }
 
-/* Not getrusage, whose figure can be that of the program which launched this one. */
-static void note_peak_memory(void) {
-    char status[2048];
-    file_read_start("/proc/self/status", status, sizeof status);
-    const char *line = strstr(status, "VmHWM:");
-    if (line)
-        SPOOL_SET(spool_head->peak_resident_bytes,
-                  1024 * strtoull(line + strlen("VmHWM:"), NULL, 10));
-}
-
 void heartbeat(void) {
-    note_peak_memory();
+    peak_memory_note();
     note_alive();
 }
