@@ -118,7 +118,8 @@ need_bench() {
 
 need_tests() {
     apt_install "${bench_packages[@]}" git locales pkg-config sqlite3 chromium mpich openmpi-bin \
-        libdw1 libomp-dev libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
+        firefox-esr libdw1 libomp-dev \
+        libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
     # apt would remove Lmod to make room.
     [[ -d /usr/share/lmod ]] || apt_install environment-modules
     need_perfetto

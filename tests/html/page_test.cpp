@@ -1,54 +1,23 @@
-// `lapse report --html`, used in Chromium as a person would. browser.js has the steps.
-#include "report/made_spool.hpp"
+// The tables, the flame graph and the balance of `lapse report --html`.
+#include "html/page.hpp"
 
 using namespace testing;
 
+INSTANTIATE_TEST_SUITE_P(, Page, Values("chromium", "firefox"),
+                         [](const auto &browser) { return browser.param; });
+
 namespace {
 
-class Page : public Test {
-  protected:
-    void SetUp() override {
-        if (!*CHROMIUM)
-            GTEST_SKIP() << "needs Chromium and Node.js";
-    }
-
-    // Gives what each "read" and "evaluate" found.
-    Json browse(const std::string &steps) const {
-        output_of(box, {"report", "--html", "page.html"});
-        const std::string home = box.directory;
-        const std::string script = SOURCE_DIR "/tests/html/browser.js";
-        Outcome browser = box.run({NODE, script, CHROMIUM, "page.html", steps}, {{"HOME", home}});
-        EXPECT_EQ(browser.status, 0) << browser.err;
-        return Json::parse(browser.out);
-    }
-
-    // 1 s: step 800 ms (solve 600 ms, with dot 150 ms; halo 100 ms), output 200 ms (dot 50 ms).
-    void write_solver() const {
-        MadeSpool spool;
-        uint32_t step = spool.region("step", {800 * MS});
-        spool.region("dot", Ticks(15, 10 * MS), spool.region("solve", {600 * MS}, step));
-        spool.region("halo", Ticks(4, 25 * MS), step);
-        spool.region("dot", {50 * MS}, spool.region("output", {200 * MS}));
-        spool.section("io", {30 * MS, 10 * MS});
-        spool.metadata("mesh", "512^3");
-        spool.write(box);
-    }
-
-    void write_ranks(int count, int slow) const {
-        for (int rank = 0; rank < count; rank++) {
-            MadeSpool spool(rank, count);
-            spool.region("force", {(rank == slow ? 700 : 300) * MS});
-            spool.region("neighbours", {100 * MS});
-            spool.write(box);
-        }
-    }
-
-    Sandbox box;
-};
-
-std::string only(const Json &texts) {
-    EXPECT_EQ(texts.size(), 1) << texts;
-    return texts.at(0);
+// 1 s: step 800 ms (solve 600 ms, with dot 150 ms; halo 100 ms), output 200 ms (dot 50 ms).
+void write_solver(const Sandbox &box) {
+    MadeSpool spool;
+    uint32_t step = spool.region("step", {800 * MS});
+    spool.region("dot", Ticks(15, 10 * MS), spool.region("solve", {600 * MS}, step));
+    spool.region("halo", Ticks(4, 25 * MS), step);
+    spool.region("dot", {50 * MS}, spool.region("output", {200 * MS}));
+    spool.section("io", {30 * MS, 10 * MS});
+    spool.metadata("mesh", "512^3");
+    spool.write(box);
 }
 
 // A step that gives where, as fractions of its width, the first strip of ranks is orange.
@@ -56,10 +25,10 @@ const std::string orange_span =
     R"js({"evaluate": "{ const c = $('#balance-rows canvas'), )js"
     R"js(p = c.getContext('2d').getImageData(0, 5, c.width, 1).data, )js"
     R"js(x = [...Array(c.width).keys()].filter(i => p[4 * i] > p[4 * i + 2] + 99); )js"
-    R"js([x[0] / c.width, x.at(-1) / c.width] }"})js";
+    R"js(return [x[0] / c.width, x.at(-1) / c.width] }"})js";
 
-TEST_F(Page, SortsAndFiltersTables) {
-    write_solver();
+TEST_P(Page, SortsAndFiltersTables) {
+    write_solver(box);
     Json seen = browse(R"([
         {"read": "td.name"}, {"read": "tbody tr:first-child td"},
         {"click": "th button", "text": "Calls"}, {"read": "tbody tr:nth-child(-n+2) .name"},
@@ -82,8 +51,8 @@ TEST_F(Page, SortsAndFiltersTables) {
     EXPECT_EQ(seen[8], Json::array());
 }
 
-TEST_F(Page, FlameGraphFollowsMouseKeysAndSearch) {
-    write_solver();
+TEST_P(Page, FlameGraphFollowsMouseKeysAndSearch) {
+    write_solver(box);
     // Four levels: all; step and output; solve and halo; dot.
     Json seen = browse(R"([
         {"hover": "#flame-canvas", "x": 0.65, "y": 0.6}, {"read": "#flame-detail"},
@@ -92,7 +61,10 @@ TEST_F(Page, FlameGraphFollowsMouseKeysAndSearch) {
         {"keys": "Escape ArrowDown ArrowRight Enter"}, {"read": "#flame-path button"},
         {"click": "#flame-path button", "text": "all"}, {"read": "#flame-path button"},
         {"keys": "/"}, {"type": "dot"}, {"read": "#flame-found"},
-        {"keys": "Enter Enter"}, {"read": "#flame-path button"}])");
+        {"keys": "Enter Enter"}, {"read": "#flame-path button"},
+        {"keys": "Escape"}, {"read": "#flame-path button"},
+        {"back": true}, {"read": "#flame-path button"},
+        {"back": true}, {"reopen": true}, {"read": "#flame-path button"}, {"read": "#flame-found"}])");
     EXPECT_THAT(only(seen[0]), StartsWith("halo  ·  100 ms, 10.0% of wall time"));
     EXPECT_EQ(seen[1], Json({"all", "step", "solve"}));
     EXPECT_THAT(only(seen[2]), AllOf(StartsWith("dot  ·  150 ms"), HasSubstr("15 calls")));
@@ -100,9 +72,55 @@ TEST_F(Page, FlameGraphFollowsMouseKeysAndSearch) {
     EXPECT_EQ(seen[4], Json::array());
     EXPECT_EQ(only(seen[5]), "2 found, 20.0% of wall time");
     EXPECT_EQ(seen[6], Json({"all", "output", "dot"}));
+    EXPECT_EQ(seen[7], Json({"all", "output"}));
+    EXPECT_EQ(seen[8], seen[6]);
+    EXPECT_EQ(seen[9], Json({"all", "step", "solve", "dot"}));
+    EXPECT_EQ(seen[10], seen[5]);
 }
 
-TEST_F(Page, NamesStayText) {
+TEST_P(Page, ShowsNarrowBoxesAndTheTimeOutsideRegions) {
+    MadeSpool spool;
+    spool.region("solve", {80 * MS});
+    for (int leaf = 0; leaf < 999; leaf++)
+        spool.region("leaf " + std::to_string(leaf), {10000, 10000});
+    spool.write(box);
+    Json seen = browse(R"([
+        {"hover": "#flame-canvas", "x": 0.07, "y": 0.7}, {"read": "#flame-detail"},
+        {"hover": "#flame-canvas", "x": 0.11, "y": 0.7}, {"read": "#flame-detail"},
+        {"hover": "#flame-canvas", "x": 0.09, "y": 0.7}, {"read": "#flame-detail"},
+        {"click": "#flame-canvas", "x": 0.09, "y": 0.7},
+        {"hover": "#flame-canvas", "x": 0.06, "y": 0.7}, {"read": "#flame-detail"},
+        {"click": "#flame-canvas", "x": 0.95, "y": 0.7},
+        {"hover": "#flame-canvas", "x": 0.01, "y": 0.7}, {"read": "#flame-detail"}])");
+    EXPECT_THAT(only(seen[0]), StartsWith("solve  ·  80.0 ms, 8.0%"));
+    EXPECT_EQ(only(seen[1]), "(outside every region)  ·  900 ms, 90.0% of wall time");
+    EXPECT_THAT(only(seen[2]),
+                StartsWith("999 more  ·  20.0 ms, 2.0% of wall time  ·  1,998 calls"));
+    EXPECT_THAT(only(seen[3]), StartsWith("leaf 1  ·  20.0 µs"));
+    EXPECT_THAT(only(seen[4]), StartsWith("leaf 20  ·"));
+}
+
+TEST_P(Page, LongNamesLeaveTheFiguresInView) {
+    const std::string start = "Kokkos::Impl::ParallelFor<" + std::string(150, 'x') + ",";
+    for (int rank = 0; rank < 2; rank++) {
+        MadeSpool spool(rank, 2);
+        for (uint64_t row = 0; row < 60; row++)
+            spool.region(start + std::to_string(row) + ">", {(row ? 1 : 500) * MS}, 0,
+                         KIND_PARALLEL_FOR);
+        spool.write(box);
+    }
+    Json seen = browse(R"js([{"width": 900}, {"read": "tbody tr:first-child .name"},
+        {"evaluate": "$('.scroller').scrollWidth <= $('.scroller').clientWidth"},
+        {"evaluate": "{ const s = $('.scroller'); s.scrollTop = 500; return [s.scrollTop, Math.round($('th').getBoundingClientRect().y - s.getBoundingClientRect().y)] }"},
+        {"click": "#flame-canvas", "x": 0.2, "y": 0.7}, {"hover": "h1"}, {"read": "#flame-detail"}])js");
+    EXPECT_EQ(only(seen[0]), start + "0>");
+    EXPECT_EQ(seen[1], true);
+    EXPECT_EQ(seen[2][0], 500);
+    EXPECT_NEAR(seen[2][1], 0, 1);
+    EXPECT_THAT(only(seen[3]), StartsWith(start + "0>  ·"));
+}
+
+TEST_P(Page, NamesStayText) {
     const Words names = {"</script><b>bold</b>", "<!--<script>", "\"quoted\" 'and' \\ &amp;",
                          "計算 ステップ",        "{{data}}",     "__proto__"};
     for (int rank = 0; rank < 2; rank++) {
@@ -130,7 +148,7 @@ TEST_F(Page, NamesStayText) {
     EXPECT_EQ(seen[5], Json({0, 2}));
 }
 
-TEST_F(Page, NamesThatDifferLateDoNotReadAlike) {
+TEST_P(Page, NamesThatDifferLateDoNotReadAlike) {
     const std::string shared(300, 'x');
     MadeSpool spool;
     spool.region(shared + "<1>" + shared, {600 * MS});
@@ -143,12 +161,16 @@ TEST_F(Page, NamesThatDifferLateDoNotReadAlike) {
     EXPECT_THAT(seen[1][1].get<std::string>(), StartsWith("xxxxxx…xxx<4>"));
 }
 
-TEST_F(Page, ShowsTheSlowRank) {
+TEST_P(Page, ShowsTheSlowRankAlsoFromASavedReport) {
     write_ranks(8, 5);
+    box.write("saved.json", output_of(box, {"report", "--format", "json"}));
+    EXPECT_EQ(output_of(box, {"report", "--html", "-", "saved.json"}),
+              output_of(box, {"report", "--html", "-"}));
     Json seen = browse(R"([{"read": ".note"}, )" + orange_span + R"(,
         {"hover": "#balance-rows canvas", "x": 0.7}, {"read": "#balance-detail"},
         {"click": "#balance-rows button", "text": "neighbours"}, {"read": "#balance-chosen"},
-        {"read": "tbody tr:first-child td"}])");
+        {"read": "tbody tr:first-child td"}])",
+                       {"report", "--html", "page.html", "saved.json"});
     EXPECT_THAT(seen[0].at(0).get<std::string>(),
                 StartsWith("\"force\" takes from 300ms to 700ms per rank; rank 5 is farthest"));
     EXPECT_NEAR(seen[1][0], 5.0 / 8, 0.005);
@@ -159,17 +181,20 @@ TEST_F(Page, ShowsTheSlowRank) {
                              "5", "8", "350 ms", "700 ms"}));
 }
 
-TEST_F(Page, OneSlowRankInTenThousandCanBeSeen) {
+TEST_P(Page, OneSlowRankInTenThousandCanBeSeen) {
     write_ranks(10000, 7321);
     Json seen = browse("[" + orange_span + R"(,
-        {"hover": "#balance-rows canvas", "x": 0.7321}, {"read": "#balance-detail"}])");
+        {"hover": "#balance-rows canvas", "x": 0.7321}, {"read": "#balance-detail"},
+        {"click": "#tabs button", "text": "Processes"}, {"click": "#filter"}, {"type": "7321"},
+        {"read": "tbody td"}])");
+    EXPECT_THAT(seen[2].get<Words>(), AllOf(Contains("7321").Times(1), Contains("node").Times(1)));
     EXPECT_LE(seen[0][0], 0.7321);
     EXPECT_GE(seen[0][1], 0.7315);
     EXPECT_LT(seen[0][1].get<double>() - seen[0][0].get<double>(), 0.01);
     EXPECT_THAT(only(seen[1]), StartsWith("Rank 7321 "));
 }
 
-TEST_F(Page, HoldsWideAndDeepTrees) {
+TEST_P(Page, HoldsWideAndDeepTrees) {
     MadeSpool spool;
     for (uint32_t depth = 1, parent = 0; depth <= 4000; depth++)
         parent = spool.region("level " + std::to_string(depth), {500 * MS}, parent);
@@ -185,21 +210,7 @@ TEST_F(Page, HoldsWideAndDeepTrees) {
     EXPECT_EQ(only(seen[2]), "leaf 54321");
 }
 
-TEST_F(Page, SaysWhatIsUnfinishedOrMissing) {
-    MadeSpool(0, 3).write(box);
-    MadeSpool killed(2, 3);
-    killed.kill(START + 400 * MS);
-    killed.count_node(killed.node("hung"), MadeSpool::open_since(START));
-    killed.write(box);
-    Json seen = browse(R"([{"read": ".note"}, {"read": "tbody td"},
-        {"click": "#tabs button", "text": "Still open"}, {"read": "td"}])");
-    EXPECT_THAT(seen[0].get<Words>(), ElementsAre(StartsWith("Unfinished: rank 2 died early"),
-                                                  "Missing: nothing was read for rank 1."));
-    EXPECT_THAT(seen[1].get<Words>(), Contains("≥ 200 ms"));
-    EXPECT_EQ(seen[2], Json({"hung  ·  400 ms", "1", "2", "main"}));
-}
-
-TEST_F(Page, AnEmptyRunSaysSoInLightAndDark) {
+TEST_P(Page, AnEmptyRunSaysSoInLightAndDark) {
     MadeSpool().write(box);
     Json seen = browse(R"js([{"read": "footer p:first-child"}, {"read": "#flame"},
         {"evaluate": "getComputedStyle(document.body).colorScheme"}, {"click": "#theme"},

@@ -74,7 +74,7 @@ TEST(Diff, DoesNotPassForLackOfData) {
     EXPECT_EQ(status_of(whole, whole, {"--fail-above", "nan"}), 2);
 }
 
-TEST(Diff, ComparesAMeanRankAndTakesASavedReport) {
+TEST(Diff, ComparesRunsOfOtherSizesAndTakesASavedReport) {
     Sandbox box;
     for (int rank = 0; rank < 4; rank++)
         run_of({{"a", 100}}, rank, 4).write(box, "new");
@@ -82,5 +82,62 @@ TEST(Diff, ComparesAMeanRankAndTakesASavedReport) {
         run_of({{"a", 200}}, rank, 2).write(box, "old");
     box.write("baseline.json", report_of(box, {"old"}).dump());
     std::string text = output_of(box, {"diff", "--fail-above", "5", "baseline.json", "new"});
-    EXPECT_THAT(text, AllOf(HasSubstr("Old: solver, 2 ranks"), HasSubstr("-50.0%")));
+    EXPECT_THAT(text, AllOf(HasSubstr("Old: solver, 2 ranks"), HasSubstr("-50.0%"),
+                            HasSubstr("ranks: 2 -> 4")));
+}
+
+TEST(Diff, PutsTheCauseBeforeItsParents) {
+    Sandbox box;
+    for (uint64_t more : {0, 30}) {
+        MadeSpool spool;
+        spool.section("all", {(950 + more) * MS});
+        uint32_t step = spool.region("step", {(900 + more) * MS});
+        spool.region("dot", {(50 + more) * MS}, spool.region("solve", {(200 + more) * MS}, step));
+        spool.write(box, more ? "new" : "old");
+    }
+    Json rows = Json::parse(output_of(box, {"diff", "-f", "json", "old", "new"}))["rows"];
+    Words order;
+    for (const Json &row : rows)
+        order.push_back(row["name"].get<std::string>() + " " + row["trend"].get<std::string>());
+    EXPECT_THAT(order, ElementsAre("dot slower", "solve slower_through", "step slower_through",
+                                   "all slower_through"));
+    EXPECT_EQ(rows[0]["own_s"], 0.03);
+}
+
+TEST(Diff, TakesTheSlowestRankAndBusiestThreadAndBlamesNoWait) {
+    Sandbox box;
+    for (uint64_t more : {0, 50}) {
+        for (int rank = 0; rank < 16; rank++) {
+            MadeSpool spool(rank, 16);
+            spool.text(RECORD_THREAD, 2, "worker");
+            uint32_t force = spool.region("force", {100 * MS});
+            spool.count_node(force, MadeSpool::tally({(rank == 9 ? 100 + more : 100) * MS}, 2));
+            spool.region("MPI_Allreduce", {(rank == 9 ? 20 : 20 + more) * MS}, 0, KIND_MPI);
+            spool.write(box, more ? "new" : "old");
+        }
+    }
+    box.write("new.json", report_of(box, {"new"}).dump());
+    Outcome outcome = box.lapse({"diff", "--fail-above", "10", "-f", "json", "old", "new.json"});
+    EXPECT_EQ(outcome.status, 1);
+    Json rows = Json::parse(outcome.out)["rows"];
+    EXPECT_EQ(named(rows, "force")["old_s"], 0.1);
+    EXPECT_EQ(named(rows, "force")["new_s"], 0.15);
+    EXPECT_EQ(named(rows, "MPI_Allreduce")["trend"], "same");
+}
+
+TEST(Diff, CanBeLimitedToNamedRowsOrTheWallTime) {
+    MadeSpool old = run_of({{"a [x]", 100}, {"b", 100}, {"small", 10}, {"gone", 50}});
+    MadeSpool now = run_of({{"a [x]", 200}, {"b", 100}, {"small", 13}});
+    const std::pair<Words, int> cases[] = {
+        {{"--only", "b"}, 0},     {{"--only", "b", "--only", "a [x]"}, 1},
+        {{"--only", "a*"}, 1},    {{"--only", "small"}, 1},
+        {{"--only-wall"}, 0},     {{"--only", "b", "--only", "typo"}, 2},
+        {{"--only", "[bg]*"}, 2},
+    };
+    for (auto [flags, status] : cases) {
+        flags.insert(flags.end(), {"--fail-above", "10"});
+        EXPECT_EQ(status_of(old, now, flags), status) << flags[1];
+    }
+    EXPECT_EQ(status_of(old, now, {"--only-wall"}), 2);
+    EXPECT_EQ(status_of(old, run_of({{"b", 50}, {"small", 13}}), {"--fail-above", "10"}), 0);
 }

@@ -27,17 +27,27 @@ bool diff_pattern_matches(const char *pattern, const char *name) {
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
 }
 
+/* Errors that every run of a set can share, so that their spread does not show them. */
+static double doubt_in_net_time(const struct diff *diff, const struct row *named, double seconds) {
+    double old = diff->old_conditions.wait_share;
+    double current = diff->current_conditions.wait_share;
+    /* A wait costs more than its length: cold caches, and other threads' waits for this one. */
+    double doubt_s =
+        seconds * fabs(current - old) * (diff->current_conditions.is_parallel ? 2 : 0.25);
+    if (!named)
+        return doubt_s;
+    /* Waits come a slice at a time, and need not fall evenly on a row that is part of the run. */
+    double rest = 1 - fmin(seconds / diff->wall.current.seconds, 1);
+    return doubt_s + fmax(old, current) * rest * (4 * TIME_SLICE_S + sqrt(seconds * TIME_SLICE_S));
+}
+
 static struct pair pair_of(const struct diff *diff, const struct row *named, enum basis basis,
                            double *scratch) {
     struct estimate old = estimate_of(diff->old, named, basis, scratch);
     struct estimate current = estimate_of(diff->current, named, basis, scratch);
     struct pair pair = {old.seconds, current.seconds, fmax(old.noise_s, current.noise_s)};
-    /* A wait costs more than its length: cold caches, and other threads' waits for this one. */
     if (basis == BASIS_LESS_CPU_WAIT)
-        pair.noise_s +=
-            fmax(pair.old_s, pair.new_s) *
-            fabs(diff->current_conditions.wait_share - diff->old_conditions.wait_share) *
-            (diff->current_conditions.is_parallel ? 2 : 0.25);
+        pair.noise_s += doubt_in_net_time(diff, named, fmax(pair.old_s, pair.new_s));
     return pair;
 }
 
@@ -236,7 +246,7 @@ static void find_conditions(struct diff *diff) {
         has_same_shape(diff) && fmax(old.wait_share, current.wait_share) > DISTURBING_WAIT_SHARE;
     const char *old_model = run_metadata(diff->old->runs.items, FACT_CPU_MODEL);
     const char *model = run_metadata(diff->current->runs.items, FACT_CPU_MODEL);
-    bool is_comparable = has_same_shape(diff) && old.cpu_speed && current.cpu_speed &&
+    bool is_comparable = has_same_shape(diff) && old.cpu_speed > 0 && current.cpu_speed > 0 &&
                          strcmp(old_model ? old_model : "", model ? model : "") == 0;
     diff->clock_slowdown =
         is_comparable ? fmin(fmax(old.cpu_speed / current.cpu_speed, 1), MOST_CLOCK_SLOWDOWN) : 1;

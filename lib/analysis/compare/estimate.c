@@ -8,8 +8,6 @@
 /* The noise is this many times the gap between runs. On simulated and real noise, less gave false
  * alarms and more missed regressions. */
 #define NOISE_PER_GAP 1.5
-/* A call as long as a time slice cannot escape a busy neighbour. */
-#define LONGEST_UNDISTURBED_S 0.002
 
 enum {
     LEAST_CALLS = 5
@@ -21,13 +19,15 @@ const char *basis_word(enum basis basis) {
     return words[basis];
 }
 
-/* NAN unless the calls are many, short and much alike, so that the fastest stands for them all. */
+/* NAN unless the calls are many and much alike, and the fastest has escaped the neighbours: it is
+ * well within a time slice, or is seen to have had no share of the wait. */
 static double time_at_fastest(const struct profile *run, const struct row *row) {
     double parts = fmax(row->ranks.count, 1);
     double seconds = row->min * (double)row_intervals(row);
+    double net_s = row->total * (1 - run_wait_share(run));
     bool stands_for_all = (double)row_intervals(row) >= LEAST_CALLS * parts &&
-                          row->min < LONGEST_UNDISTURBED_S &&
-                          seconds > 0.5 * row->total * (1 - run_wait_share(run));
+                          seconds > 0.5 * net_s &&
+                          (row->min < TIME_SLICE_S / 2 || seconds <= 1.05 * net_s);
     /* Several threads' calls are side by side. */
     return stands_for_all ? seconds / parts / fmax(row->threads.count, 1) : NAN;
 }

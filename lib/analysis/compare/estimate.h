@@ -4,6 +4,9 @@
 
 #include "analysis/compare/run_set.h"
 
+/* For how long Linux lets one of two busy threads have a CPU. */
+#define TIME_SLICE_S 0.004
+
 /* What is taken of each run. */
 enum basis {
     BASIS_TIME,          /* that of the slowest rank's busiest thread */

@@ -46,7 +46,7 @@ static double sum_of_rows(const struct profile *run) {
 static bool runs_are_one(const struct profile *a, const struct profile *b) {
     const struct process *first = a->processes.items;
     const struct process *second = b->processes.items;
-    if (strcmp(first->identity.run, second->identity.run) != 0 ||
+    if (!first || !second || strcmp(first->identity.run, second->identity.run) != 0 ||
         first->identity.ranks != second->identity.ranks)
         return false;
     bool is_one_start = false;
@@ -134,7 +134,7 @@ static struct gate judge_noise(const struct diff *diff) {
     bool is_limited = diff->rules.only_wall || *diff->rules.patterns;
     struct cell least = {""};
     struct cell rest = {""};
-    if (!is_limited && diff->least_growth_s)
+    if (!is_limited && diff->least_growth_s > 0)
         least = display_format(" and %s", display_seconds(diff->least_growth_s).text);
     if (noisy_rows)
         rest = display_format(" In %zu row%s the noise is too large to tell.", noisy_rows,

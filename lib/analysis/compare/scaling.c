@@ -18,7 +18,7 @@ static bool find_size(const struct scaling *scaling, struct scaling_point *point
     const char *text = run_metadata(point->set.runs.items, scaling->size_key);
     char *end = NULL;
     point->size = text ? strtod(text, &end) : 0;
-    if (point->size > 0 && isfinite(point->size) && !*end)
+    if (end && point->size > 0 && isfinite(point->size) && !*end)
         return true;
     message("the run in %s has no metadata \"%s\" that is a number above 0. `lapse run --label "
             "KEY=VALUE` gives it one",

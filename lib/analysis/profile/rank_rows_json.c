@@ -57,8 +57,9 @@ static cJSON *cell_json(const struct rank_cell *cell) {
         json_append(array, json_number(cell->row)) &&
             json_append(array, json_number((double)cell->calls)) &&
             json_append(array, is_time ? json_amount(cell->total) : json_number(cell->total)) &&
-            ((!cell->self && !cell->overlap) || json_append(array, json_amount(cell->self))) &&
-            (!cell->overlap || json_append(array, json_amount(cell->overlap))),
+            ((cell->self == 0 && cell->overlap == 0) ||
+             json_append(array, json_amount(cell->self))) &&
+            (cell->overlap == 0 || json_append(array, json_amount(cell->overlap))),
         array);
 }
 

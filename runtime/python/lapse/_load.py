@@ -90,7 +90,9 @@ class Run:
                 whole = self.json[table][index]
                 row = {**owner, "index": index}
                 row |= {key: whole[key] for key in ("name", "kind", "parent") if key in whole}
-                row |= {key: x for key, x in zip(_PART_KEYS[table], (calls, total), strict=True) if key}
+                row |= {
+                    key: x for key, x in zip(_PART_KEYS[table], (calls, total), strict=True) if key
+                }
                 for key, value in zip(("self_s", "overlap_s"), [*rest, 0, 0], strict=False):
                     if key in whole and not of_threads:
                         row[key] = value

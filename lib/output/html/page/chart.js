@@ -1,6 +1,6 @@
 // A line chart in a figure. `lines` are {name, points: [[x, y]], isGuide, band: [[x, low, high]]}; a y
 // that is not finite breaks its line. `x` and `y` are {format, isLog, ticks}. Returns a way to draw it.
-function addChart(parent, {title, lines, x, y, hasDots = false, marks = []}) {
+function addChart(parent, {title, lines, x, y, hasDots = false}) {
     const HEIGHT = 170, LEFT = 66, RIGHT = 22, TOP = 10, BOTTOM = 22;
     const HUES = [215, 25, 140, 285, 345, 50, 180, 95];
     const canvas = element("canvas"), detail = element("p", {className: "detail"});
@@ -88,9 +88,6 @@ function addChart(parent, {title, lines, x, y, hasDots = false, marks = []}) {
 
     return () => {
         const {context, width} = freshContext(canvas, HEIGHT);
-        context.fillStyle = themed("note");
-        for (const [from, to] of marks)
-            context.fillRect(xOf(from), TOP, Math.max(xOf(to) - xOf(from), 2), HEIGHT - TOP - BOTTOM);
         drawAxes(context, width);
         lines.forEach(line => drawLine(context, line));
     };

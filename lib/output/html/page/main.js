@@ -15,6 +15,7 @@ showPicker();
 // A section, whether the run has anything for it, and what fills it and returns a way to redraw it.
 const pictures = [
     ["scaling", extras.scaling, showScaling],
+    ["series", profile.series?.length, showSeries],
     ["flame", profile.nodes.length || profile.functions?.length, showFlameGraph],
     ["balance", rankParts.length > 1, showBalance],
     ["tables", true, showTables],
