@@ -120,6 +120,7 @@ need_tests() {
     apt_install "${bench_packages[@]}" git locales pkg-config sqlite3 chromium mpich openmpi-bin \
         firefox-esr libdw1 libomp-dev \
         libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
+    apt_install libmpich-dev lammps python3-mpi4py
     # apt would remove Lmod to make room.
     [[ -d /usr/share/lmod ]] || apt_install environment-modules
     need_perfetto

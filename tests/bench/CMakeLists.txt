@@ -45,6 +45,13 @@ if(TARGET lapse_fortran)
   add_bench_program(bench_fortran calls.f90 lapse::fortran)
 endif()
 
+find_package(PkgConfig QUIET)
+pkg_check_modules(LAPSE_openmpi QUIET IMPORTED_TARGET ompi-c)
+if(LAPSE_openmpi_FOUND)
+  add_bench_program(bench_mpi mpi_calls.c PkgConfig::LAPSE_openmpi)
+  add_dependencies(lapse_bench mpi_tool)
+endif()
+
 find_path(KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos)
 find_library(KOKKOS_LIBRARY trilinos_kokkoscore)
 if(KOKKOS_INCLUDE_DIR AND KOKKOS_LIBRARY)

@@ -26,6 +26,7 @@ Method
   writes     one rank with 200 busy names, told that it is one of so many; times their number.
   to a run   a thread reads the clock in a loop for a second, after one to settle. Its gaps of
              0.2 to 100 us, and the other threads' CPU time, less the same with no tool.
+  mpi        the cost of a call with the library preloaded, less its cost in a process without.
   clock      a section around a loop that reads clock_gettime for so long. The difference includes
              about one clock_gettime.
 
@@ -46,12 +47,13 @@ from call_cases import Calls
 from case import Case
 from command_cases import Commands
 from measure import FailedError, Machine, UnavailableError
+from mpi_cases import Mpi
 from source_cases import Sources
 from state_cases import State
 
 Groups = dict[str, Callable[[], Iterator[Case]]]
 DEFAULT = ("design", "footprint", "targets", "peers")
-BY_DEFAULT = (*DEFAULT, "sources", "state")
+BY_DEFAULT = (*DEFAULT, "mpi", "sources", "state")
 OTHERS = ("events", "names", "conditions", "interfaces", "scale", "accuracy")
 
 
@@ -62,6 +64,7 @@ def named(text: str) -> tuple[str, str]:
 
 def parse_arguments() -> argparse.Namespace:
     groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
+    groups += [Mpi.mpi]
     groups += [Sources.sources, State.state, State.large_job]
     parser = argparse.ArgumentParser(
         prog="lapse_bench",
@@ -73,6 +76,7 @@ def parse_arguments() -> argparse.Namespace:
     add("words", nargs="*", metavar="WORD")
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     add("--plugin", type=Path, action="append", default=[], help="a Kokkos tool to measure too")
+    add("--preload", type=Path, action="append", default=[], help="a PMPI tool to measure too")
     for flag, value, meaning in [
         ("--peer", "NAME=COMMAND", "another profiler's program"),
         ("--host", "NAME=PROGRAM", "kokkos_calls.cpp, built with another Kokkos"),
@@ -118,6 +122,7 @@ def main() -> int:
         groups["commands"] = Commands(machine).commands
         groups["sources"] = Sources(calls).sources
         state = State(machine, plugins)
+        groups["mpi"] = Mpi(machine, [path.resolve() for path in arguments.preload]).mpi
         groups |= {"state": state.state, "large_job": state.large_job}
         verdicts: list[str] = []
         for group, cases in select(groups, arguments.words).items():

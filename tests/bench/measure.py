@@ -13,6 +13,7 @@ from pathlib import Path
 Figures = dict[str, float]
 Command = Sequence[str | Path]
 OPTIONAL = (
+    "bench_mpi",
     "bench_nvtx",
     "bench_fortran",
     "bench_kokkos",

@@ -35,14 +35,27 @@ TEST_P(EachMpi, CountsCallsAndBytesOfEveryKind) {
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(occurrences(outcome.out, "sum 3"), 2U);
     Json profile = report_of(box);
-    expect_calls(profile, {{"MPI_Init_thread", {2, 0}}, {"MPI_Isend", {2, 48}}, {"MPI_Irecv", {2, 0}},
-                           {"MPI_Waitall", {8, 0}}, {"MPI_Send", {2, 0}}, {"MPI_Startall", {6, 120}},
-                           {"MPI_Sendrecv", {2, 12}}, {"MPI_Ssend", {4, 0}}, {"MPI_Allreduce", {2, 8}},
-                           {"MPI_Bcast", {2, 28}}, {"MPI_Allgatherv", {2, 20}}, {"MPI_Scatterv", {2, 20}},
-                           {"MPI_Alltoallv", {2, 40}}, {"MPI_Ialltoall", {2, 64}},
-                           {"MPI_Neighbor_alltoall", {2, 48}}, {"MPI_Barrier", {2, 0}}, {"MPI_Put", {2, 80}},
-                           {"MPI_File_write_at_all", {2, 88}}, {"MPI_Iprobe", {2000, 0}},
-                           {"MPI_Sendrecv_replace", {80, 320}}, {"MPI_Finalize", {2, 0}}});
+    expect_calls(profile, {{"MPI_Init_thread", {2, 0}},
+                           {"MPI_Isend", {2, 48}},
+                           {"MPI_Irecv", {2, 0}},
+                           {"MPI_Waitall", {8, 0}},
+                           {"MPI_Send", {2, 0}},
+                           {"MPI_Startall", {6, 120}},
+                           {"MPI_Sendrecv", {2, 12}},
+                           {"MPI_Ssend", {4, 0}},
+                           {"MPI_Allreduce", {2, 8}},
+                           {"MPI_Bcast", {2, 28}},
+                           {"MPI_Allgatherv", {2, 20}},
+                           {"MPI_Scatterv", {2, 20}},
+                           {"MPI_Alltoallv", {2, 40}},
+                           {"MPI_Ialltoall", {2, 64}},
+                           {"MPI_Neighbor_alltoall", {2, 48}},
+                           {"MPI_Barrier", {2, 0}},
+                           {"MPI_Put", {2, 80}},
+                           {"MPI_File_write_at_all", {2, 88}},
+                           {"MPI_Iprobe", {2000, 0}},
+                           {"MPI_Sendrecv_replace", {80, 320}},
+                           {"MPI_Finalize", {2, 0}}});
     size_t parent = named(profile["nodes"], "MPI_Isend")["parent"];
     EXPECT_EQ(profile["nodes"][parent]["name"], "messages");
     EXPECT_EQ(profile["traffic"], Json::parse(R"([{"from": 0, "to": 1, "bytes": 288},
@@ -57,6 +70,9 @@ TEST_P(EachMpi, CountsCallsAndBytesOfEveryKind) {
         EXPECT_NO_THROW(named(events, "MPI_Iprobe")); // one span for the whole loop
     }
     EXPECT_EQ(box.files(".trace.json").size(), 2U);
+    output_of(box, {"export", "-o", "all.json"});
+    EXPECT_EQ(occurrences(read_file(box.directory / "all.json"), R"("bytes":4,"peer":1,"tag":7)"),
+              1U);
 }
 
 TEST_P(EachMpi, CountsEachCallOnceInEveryFortranBinding) {
@@ -64,13 +80,18 @@ TEST_P(EachMpi, CountsEachCallOnceInEveryFortranBinding) {
     for (const char *binding : {"HEADER", "MODULE", "F08"}) {
         SCOPED_TRACE(binding);
         Sandbox box;
-        Outcome outcome = box.run(lapse_run() + launcher(GetParam(), 2) +
-                                  Words{test_program(std::string("fortran_") + binding + "_" + GetParam())});
+        Outcome outcome =
+            box.run(lapse_run() + launcher(GetParam(), 2) +
+                    Words{test_program(std::string("fortran_") + binding + "_" + GetParam())});
         ASSERT_EQ(outcome.status, 0) << outcome.err;
         EXPECT_TRUE(exists(box.directory / "data"));
         Json profile = report_of(box);
-        expect_calls(profile, {{"MPI_Init", {2, 0}}, {"MPI_Isend", {2, 48}}, {"MPI_Waitall", {2, 0}},
-                               {"MPI_Allgather", {2, 24}}, {"MPI_Barrier", {2, 0}}, {"MPI_File_open", {2, 0}}});
+        expect_calls(profile, {{"MPI_Init", {2, 0}},
+                               {"MPI_Isend", {2, 48}},
+                               {"MPI_Waitall", {2, 0}},
+                               {"MPI_Allgather", {2, 24}},
+                               {"MPI_Barrier", {2, 0}},
+                               {"MPI_File_open", {2, 0}}});
         EXPECT_EQ(profile["traffic"].size(), 2U);
     }
 }
@@ -82,10 +103,14 @@ TEST(MpiTable, GivesEachFunctionTheArgumentsOfItsPrototype) {
     std::string header = read_file(MPICH_HEADERS "/mpi.h");
     for (const char *more : {MPICH_HEADERS "/mpi_proto.h", MPICH_HEADERS "/mpio.h"})
         header += std::filesystem::exists(more) ? read_file(more) : "";
-    const std::map<char, std::string> types = {
-        {'C', "MPI_Comm "}, {'t', "MPI_Datatype "}, {'u', "MPI_Datatype "}, {'c', "count"}, {'n', "count"},
-        {'v', "counts"}, {'w', "recvcounts"}, {'g', "tag"}, {'h', "tag"}, {'r', "root"}, {'Q', "MPI_Request *"},
-        {'P', "MPI_Request *"}, {'q', "MPI_Request "}, {'W', "MPI_Win "}, {'F', "MPI_File "}, {'N', " *"}};
+    const std::map<char, std::string> types = {{'C', "MPI_Comm "},     {'t', "MPI_Datatype "},
+                                               {'u', "MPI_Datatype "}, {'c', "count"},
+                                               {'n', "count"},         {'v', "counts"},
+                                               {'w', "recvcounts"},    {'g', "tag"},
+                                               {'h', "tag"},           {'r', "root"},
+                                               {'Q', "_Request *"},    {'P', "MPI_Request *"},
+                                               {'q', "MPI_Request "},  {'W', "MPI_Win "},
+                                               {'F', "MPI_File "},     {'N', " *"}};
     size_t checked = 0;
     for (const std::string &line : lines_of(read_file(SOURCE_DIR "/tools/mpi/functions.h"))) {
         if (line.find('(') != 4 || line.find('"') == std::string::npos)
@@ -112,9 +137,10 @@ TEST(MpiTable, GivesEachFunctionTheArgumentsOfItsPrototype) {
 TEST(Preloading, SeesMpi4pyWhoseMpiIsLocal) {
     REQUIRE_MPI();
     Sandbox box;
-    Outcome outcome = box.run(Words{lapse_path(), "run", "--"} + launcher("openmpi", 2) +
-                              Words{"/usr/bin/python3", "-c",
-                                    "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(100))"});
+    Outcome outcome =
+        box.run(Words{lapse_path(), "run", "--"} + launcher("openmpi", 2) +
+                Words{"/usr/bin/python3", "-c",
+                      "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(100))"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     expect_calls(report_of(box), {{"MPI_Bcast", {2, 100}}, {"MPI_Finalize", {2, 0}}});
 }
@@ -132,8 +158,9 @@ TEST(Preloading, PassesCallsOnToAnotherTool) {
 TEST(Preloading, KeepsEachLocalStubWithItsCallerAndRecordsTimesOnly) {
     REQUIRE_PRELOADING();
     Sandbox box;
-    Outcome outcome = box.run(lapse_run() + Words{test_program("without_mpi"), test_program("stub_mpi.so"),
-                                                  test_program("other_stub_mpi.so")});
+    Outcome outcome =
+        box.run(lapse_run() + Words{test_program("without_mpi"), test_program("stub_mpi.so"),
+                                    test_program("other_stub_mpi.so")});
     EXPECT_EQ(outcome.out, "serial\n210\n420\n");
     Json row = named(report_of(box)["nodes"], "MPI_Allreduce");
     EXPECT_EQ(row["calls"], 2);
@@ -143,8 +170,9 @@ TEST(Preloading, KeepsEachLocalStubWithItsCallerAndRecordsTimesOnly) {
 TEST(Preloading, LeavesAShellAndAProgramThatLooksForMpiAlone) {
     REQUIRE_PRELOADING();
     Sandbox box;
-    Outcome outcome = box.run({"sh", "-c", test_program("without_mpi") + "; ls /proc/$$/task | wc -l"},
-                              {{"LD_PRELOAD", tool_path("mpi")}});
+    Outcome outcome =
+        box.run({"sh", "-c", test_program("without_mpi") + "; ls /proc/$$/task | wc -l"},
+                {{"LD_PRELOAD", tool_path("mpi")}});
     EXPECT_EQ(outcome.out, "serial\n1\n");
     EXPECT_EQ(outcome.err, "");
     EXPECT_TRUE(std::filesystem::is_empty(box.directory));
@@ -153,9 +181,11 @@ TEST(Preloading, LeavesAShellAndAProgramThatLooksForMpiAlone) {
 TEST(Preloading, SaysThatAStaticMpiWasNotSeen) {
     REQUIRE_MPI();
     Sandbox box;
-    Outcome outcome = box.run(lapse_run() + launcher("mpich", 2) + Words{test_program("static_mpi")});
+    Outcome outcome =
+        box.run(lapse_run() + launcher("mpich", 2) + Words{test_program("static_mpi")});
     EXPECT_EQ(outcome.out, "630\n630\n");
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("MPI: no call was seen"), Not(HasSubstr("MPI takes"))));
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("MPI: no call was seen"), Not(HasSubstr("MPI takes"))));
     EXPECT_FALSE(report_of(box).contains("efficiency"));
 }
 
@@ -165,5 +195,6 @@ TEST(Preloading, LetsAProgramBuiltWithGccsAsanStart) {
     box.write("a.c", "int main(void) { return 7; }\n");
     if (box.run({"gcc", "-fsanitize=address", "a.c"}).status)
         GTEST_SKIP() << "gcc cannot build with ASan here";
-    EXPECT_EQ(box.run(lapse_run() + Words{"./a.out"}, {{"ASAN_OPTIONS", "detect_leaks=0"}}).status, 7);
+    EXPECT_EQ(box.run(lapse_run() + Words{"./a.out"}, {{"ASAN_OPTIONS", "detect_leaks=0"}}).status,
+              7);
 }

@@ -49,7 +49,8 @@ static void *idle(void *unused) {
 int main(int argc, char **argv) {
     const char *way = argv[1];
     int level = 0;
-    MPI_Init_thread(&argc, &argv, strcmp(way, "helper_thread") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &level);
+    MPI_Init_thread(&argc, &argv,
+                    strcmp(way, "helper_thread") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
     puts("ready");
@@ -63,7 +64,8 @@ int main(int argc, char **argv) {
         MPI_Ssend(&out, 1, MPI_INT, 1 - rank, 4, WORLD);
     if (strcmp(way, "any_source") == 0 && rank == 1)
         MPI_Recv(in, 1, MPI_INT, MPI_ANY_SOURCE, 4, WORLD, MPI_STATUS_IGNORE);
-    if (strcmp(way, "helper_thread") == 0 && rank == 1 && pthread_create(&thread, NULL, idle, NULL) == 0)
+    if (strcmp(way, "helper_thread") == 0 && rank == 1 &&
+        pthread_create(&thread, NULL, idle, NULL) == 0)
         MPI_Recv(in, 1, MPI_INT, 0, 4, WORLD, MPI_STATUS_IGNORE);
     if (strcmp(way, "mismatch") == 0 && rank == 2)
         MPI_Allreduce(&out, in, 1, MPI_INT, MPI_SUM, WORLD);

@@ -16,9 +16,26 @@ inline Words operator+(Words first, const Words &second) {
 inline Words launcher(const std::string &mpi, int ranks) {
     Words words = mpi == "mpich"
                       ? Words{HYDRA, "-localhost", "127.0.0.1", "-genv", "UCX_TLS", "self,sm"}
-                      : Words{OPEN_MPI, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-                              "--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "osc", "sm",
-                              "--mca", "oob_tcp_if_include", "lo", "--mca", "mpi_yield_when_idle", "1"};
+                      : Words{OPEN_MPI,
+                              "--allow-run-as-root",
+                              "--oversubscribe",
+                              "--bind-to",
+                              "none",
+                              "--mca",
+                              "btl",
+                              "self,vader",
+                              "--mca",
+                              "pml",
+                              "ob1",
+                              "--mca",
+                              "osc",
+                              "sm",
+                              "--mca",
+                              "oob_tcp_if_include",
+                              "lo",
+                              "--mca",
+                              "mpi_yield_when_idle",
+                              "1"};
     return words + Words{"-n", std::to_string(ranks)};
 }
 

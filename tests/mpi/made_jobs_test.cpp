@@ -29,8 +29,8 @@ class MadeRank : public MadeSpool {
         save(box);
     }
 
-    void hang(const Sandbox &box, const std::string &function, const std::vector<spool_mpi_wait> &waits,
-              uint64_t collectives = 0) {
+    void hang(const Sandbox &box, const std::string &function,
+              const std::vector<spool_mpi_wait> &waits, uint64_t collectives = 0) {
         kill(START + 9000 * MS);
         spool_mpi_communicator world{};
         world.id = MPI_ID_WORLD;
@@ -38,7 +38,8 @@ class MadeRank : public MadeSpool {
         world.collectives = collectives;
         world.function = name("MPI_Allreduce", KIND_MPI);
         add(static_cast<spool_record_type>(RECORD_MPI_COMMUNICATOR), world);
-        add_thread(function.empty() ? MPI_STATE_OUTSIDE : MPI_STATE_WAITS_FOR_ALL, function, waits, 0, 0);
+        add_thread(function.empty() ? MPI_STATE_OUTSIDE : MPI_STATE_WAITS_FOR_ALL, function, waits,
+                   0, 0);
         save(box);
     }
 
@@ -50,8 +51,8 @@ class MadeRank : public MadeSpool {
     spool_mpi_process process{};
 
   private:
-    void add_thread(mpi_call_state state, const std::string &function, std::vector<spool_mpi_wait> waits,
-                    uint64_t ticks, uint64_t moved_bytes) {
+    void add_thread(mpi_call_state state, const std::string &function,
+                    std::vector<spool_mpi_wait> waits, uint64_t ticks, uint64_t moved_bytes) {
         std::array<uint64_t, 16> words{};
         spool_mpi_thread thread{};
         thread.state = state;
@@ -94,9 +95,12 @@ TEST(Findings, FollowThePopMetricsAndSurviveASavedReport) {
     EXPECT_NEAR(profile["efficiency"]["load_balance"], 500.0 / 950, 1e-6);
     EXPECT_NEAR(profile["efficiency"]["communication"], 0.95, 1e-6);
     EXPECT_NEAR(profile["efficiency"]["parallel"], 0.5, 1e-6);
-    EXPECT_EQ(profile["findings"], Json::parse(R"([{"kind": "imbalance", "ranks": [1], "name": "halo_wait",
+    EXPECT_EQ(
+        profile["findings"],
+        Json::parse(
+            R"([{"kind": "imbalance", "ranks": [1], "name": "halo_wait",
         "gain_s": 0.45, "text": "Rank 1 keeps the others waiting: it works 950ms against 350ms, )"
-        R"(with 600ms more in \"halo_wait\". Even work would save up to 450ms (45.0%)."}])"));
+            R"(with 600ms more in \"halo_wait\". Even work would save up to 450ms (45.0%)."}])"));
     box.write("saved.json", profile.dump());
     EXPECT_EQ(report_of(box, {"saved.json"})["findings"], profile["findings"]);
     EXPECT_THAT(output_of(box, {"report", "saved.json"}),
@@ -138,15 +142,18 @@ TEST(Verdict, ALongTransferOrCollectiveIsNoDeadlock) {
 
 TEST(Verdict, NamesTheShortestCycleAlsoBesideARankThatWorks) {
     Sandbox box;
-    const std::vector<spool_mpi_wait> waits[] = {{receive_from(1)}, {receive_from(2)},
+    const std::vector<spool_mpi_wait> waits[] = {{receive_from(1)},
+                                                 {receive_from(2)},
                                                  {receive_from(0), receive_from(3)},
-                                                 {receive_from(4), receive_from(2)}, {}};
+                                                 {receive_from(4), receive_from(2)},
+                                                 {}};
     for (int rank = 0; rank < 5; rank++)
         MadeRank(rank, 5).hang(box, rank < 4 ? "MPI_Waitall" : "", waits[rank]);
     Json status = status_of(box);
     EXPECT_EQ(status["verdict"]["kind"], "deadlock");
     EXPECT_EQ(status["verdict"]["ranks"], Json({2, 3}));
-    EXPECT_EQ(status["calls"][1]["waits"], Json::parse(R"([{"kind": "receive", "function": "MPI_Waitall",
+    EXPECT_EQ(status["calls"][1]["waits"],
+              Json::parse(R"([{"kind": "receive", "function": "MPI_Waitall",
         "communicator": "MPI_COMM_WORLD", "peer": 2, "tag": 0, "matched": false}])"));
 }
 

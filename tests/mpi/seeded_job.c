@@ -82,8 +82,9 @@ int main(int argc, char **argv) {
             serve();
             continue;
         }
-        bool is_long = shape == LATE_ONE_MOVES ? step % size == rank
-                                               : is_chosen || shape == EVEN || shape == MASTER_AND_WORKERS;
+        bool is_long = shape == LATE_ONE_MOVES
+                           ? step % size == rank
+                           : is_chosen || shape == EVEN || shape == MASTER_AND_WORKERS;
         if (shape == TWO_MODELS)
             work(is_chosen ? "ocean" : "atmosphere", is_chosen ? LONG_US : LONG_US / 2);
         else

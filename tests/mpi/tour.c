@@ -33,7 +33,8 @@ static void messages(void) {
     /* Its ranks are in the opposite order. */
     MPI_Comm reversed;
     MPI_Comm_split(MPI_COMM_WORLD, 0, other, &reversed);
-    MPI_Sendrecv(out, 1 + rank, MPI_INT, rank, 7, in, 2, MPI_INT, rank, 7, reversed, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, 1 + rank, MPI_INT, rank, 7, in, 2, MPI_INT, rank, 7, reversed,
+                 MPI_STATUS_IGNORE);
     MPI_Comm_set_errhandler(reversed, MPI_ERRORS_RETURN);
     if (MPI_Ssend(out, 1, MPI_INT, 99, 0, reversed) == MPI_SUCCESS ||
         MPI_Ssend(out, 1, MPI_DATATYPE_NULL, 0, 0, reversed) == MPI_SUCCESS)
@@ -50,7 +51,8 @@ static void collectives(void) {
     MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, counts, starts, MPI_INT, MPI_COMM_WORLD);
     MPI_Scatterv(out, rank ? NULL : counts, starts, rank ? MPI_DATATYPE_NULL : MPI_INT, in,
                  counts[rank], MPI_INT, 0, MPI_COMM_WORLD);
-    MPI_Alltoallv(out, counts, starts, MPI_INT, in, own_counts, own_starts, MPI_INT, MPI_COMM_WORLD);
+    MPI_Alltoallv(out, counts, starts, MPI_INT, in, own_counts, own_starts, MPI_INT,
+                  MPI_COMM_WORLD);
     MPI_Ialltoall(out, 4, MPI_INT, in, 4, MPI_INT, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Comm ring;

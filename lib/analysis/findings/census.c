@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Of a rank's wall time. */
+/* Of a rank's time outside MPI. */
 static const double LARGE_SHARE = 0.2;
 
 enum {
@@ -123,16 +123,19 @@ static uint32_t find_group(struct census *census, const struct profile *profile,
 
 static void add_row(struct census *census, struct census_rank *rank, const struct row *row,
                     struct large_rows *large) {
-    if (row->total < NOTICEABLE_SHARE * rank->wall_s)
+    /* MPI_Init can take most of a short run. */
+    double noticeable_s = NOTICEABLE_SHARE * (rank->has_mpi ? rank->mpi.run_s : rank->wall_s);
+    double work_s = rank->has_mpi ? mpi_useful_seconds(&rank->mpi) : rank->wall_s;
+    if (row->total < noticeable_s)
         return;
     uint32_t number = row_number(census, row);
     bool has_self = row->kind != KIND_SECTION && row->kind != KIND_ADDED_TIME;
     double seconds = has_self ? row_elapsed_self(row) : row_elapsed(row);
     if (number == NO_ROW)
         return;
-    if (row_elapsed(row) >= LARGE_SHARE * rank->wall_s && large->count < MOST_LARGE_ROWS)
+    if (row_elapsed(row) >= LARGE_SHARE * work_s && large->count < MOST_LARGE_ROWS)
         large->rows[large->count++] = number;
-    if (seconds < NOTICEABLE_SHARE * rank->wall_s || rank->time_count == MOST_TIMES)
+    if (seconds < noticeable_s || rank->time_count == MOST_TIMES)
         return;
     struct row_time *time = VECTOR_PUSH(census->times);
     census->failed |= !time;

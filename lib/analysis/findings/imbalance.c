@@ -182,7 +182,11 @@ bool imbalance_find(struct comparison *comparison) {
     }
     /* Ranks of one kind may be waiting for those of another. */
     double wait_s = comparison->is_whole_job ? common_wait(comparison) : 0;
-    if (is_uneven && wait_s < sides.late_s - sides.other_s)
-        return add_imbalance(comparison, &sides, gain_s);
-    return wait_s < 2 * worth_s || add_moving(comparison, wait_s + fmax(gain_s, 0), sides.run_s);
+    /* Where the late rank changes, chance alone leaves the totals a little uneven. */
+    bool is_moving =
+        wait_s >= 2 * worth_s && (!is_uneven || wait_s >= sides.late_s - sides.other_s);
+    is_uneven &= !is_moving || sides.late_s >= 2 * sides.other_s;
+    return (!is_uneven || add_imbalance(comparison, &sides, gain_s)) &&
+           (!is_moving ||
+            add_moving(comparison, wait_s + (is_uneven ? 0 : fmax(gain_s, 0)), sides.run_s));
 }

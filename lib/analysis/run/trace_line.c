@@ -61,6 +61,15 @@ static const char *scan_integer(const char *at, int64_t *integer) {
     return at;
 }
 
+/* A peer or a tag, which is -1 unless the line has it. */
+static const char *scan_envelope(const char *at, bool is_there, int32_t *number) {
+    uint64_t found = 0;
+    if (is_there && !scan_whole(&at, INT32_MAX, &found))
+        return NULL;
+    *number = is_there ? (int32_t)found : -1;
+    return at + (*at == ',');
+}
+
 static bool scan_arguments(struct trace_line *line, const char *at, const char *end) {
     struct timeline_event *event = &line->event;
     if (!SKIP(at, ",\"args\":{"))
@@ -72,6 +81,12 @@ static bool scan_arguments(struct trace_line *line, const char *at, const char *
             return false;
         at += *at == ',';
     }
+    bool has_peer = SKIP(at, "\"peer\":");
+    if (!(at = scan_envelope(at, has_peer, &event->peer)))
+        return false;
+    bool has_tag = SKIP(at, "\"tag\":");
+    if (!(at = scan_envelope(at, has_tag, &event->tag)))
+        return false;
     event->flags |= SKIP(at, "\"unfinished\":true") ? TIMELINE_UNFINISHED : 0;
     at += *at == ',';
     event->flags |= SKIP(at, "\"cross_thread\":true") ? TIMELINE_CROSS_THREAD : 0;

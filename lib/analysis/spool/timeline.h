@@ -51,7 +51,7 @@ static inline bool timeline_is_span(const struct timeline_name *name) {
 }
 
 static inline bool timeline_has_bytes(enum name_kind kind) {
-    return kind == KIND_COPY || kind == KIND_GPU_COPY;
+    return kind == KIND_COPY || kind == KIND_GPU_COPY || kind == KIND_MPI;
 }
 
 /* Viewers match arrows across processes, so an id in a file holds the pid that is shown. */

@@ -18,6 +18,8 @@ enum argument {
     ARGUMENT_ARGB,
     ARGUMENT_FILE,
     ARGUMENT_LINE,
+    ARGUMENT_PEER,
+    ARGUMENT_TAG,
 };
 
 static char *intern(char *at, unsigned field, uint64_t id, const char *text) {
@@ -27,8 +29,9 @@ static char *intern(char *at, unsigned field, uint64_t id, const char *text) {
 }
 
 char *perfetto_intern_arguments(char *at) {
-    static const char *const words[] = {"iteration",    "bytes", "value", "seconds", "unfinished",
-                                        "cross_thread", "kind",  "argb",  "file",    "line"};
+    static const char *const words[] = {"iteration",  "bytes",        "value", "seconds",
+                                        "unfinished", "cross_thread", "kind",  "argb",
+                                        "file",       "line",         "peer",  "tag"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         at = intern(at, INTERNED_ANNOTATION_NAME, ARGUMENT_ITERATION + i, words[i]);
     return at;
@@ -94,6 +97,10 @@ char *perfetto_put_details(char *at, const struct timeline_event *event, int32_t
                                                                    : ARGUMENT_VALUE);
         at = protobuf_end(value - 2, protobuf_double(value, ANNOTATION_DOUBLE, event->value));
     }
+    if (kind == KIND_MPI && event->peer >= 0)
+        at = put_number(at, ARGUMENT_PEER, ANNOTATION_INTEGER, (uint64_t)event->peer);
+    if (kind == KIND_MPI && event->tag >= 0)
+        at = put_number(at, ARGUMENT_TAG, ANNOTATION_INTEGER, (uint64_t)event->tag);
     if (event->flags & TIMELINE_UNFINISHED)
         at = put_number(at, ARGUMENT_UNFINISHED, ANNOTATION_BOOLEAN, true);
     if (event->flags & TIMELINE_CROSS_THREAD)

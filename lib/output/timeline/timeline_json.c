@@ -174,6 +174,10 @@ static char *end_event(char *at, const struct fragments *name, const struct time
                                     : kind == KIND_ADDED_TIME ? ",\"seconds\":"
                                                               : ",\"value\":"),
                         event->value);
+    if (kind == KIND_MPI && event->peer >= 0)
+        end += sprintf(end, ",\"peer\":%d", event->peer);
+    if (kind == KIND_MPI && event->tag >= 0)
+        end += sprintf(end, ",\"tag\":%d", event->tag);
     if (event->flags & TIMELINE_UNFINISHED)
         end = PUT(end, ",\"unfinished\":true");
     if (event->flags & TIMELINE_CROSS_THREAD)
