@@ -78,6 +78,10 @@ TEST(HostExports, EachToolHasItsHooksAndNothingElse) {
                   "end_context", "declare_optimization_goal"})
                 EXPECT_EQ(exported.erase(std::string("kokkosp_") + tuning), 1) << tuning;
         }
+        if (entry.path().filename() == "cpu_tool.so") {
+            for (const char *wrapped : {"_exit", "pthread_create", "setns", "unshare"})
+                exported.erase(wrapped);
+        }
         auto found = left_out.find(entry.path().filename());
         // By which the copies of the recorder find the live one.
         auto recorder = exported.lower_bound("lapse_recorder_");

@@ -40,6 +40,9 @@ static void pop_ended(struct thread *thread) {
 }
 
 static void push(struct thread *thread, uint64_t id, const nvtxEventAttributes_t *label) {
+    /* Room at once, so that a signal handler's push seldom allocates. */
+    if (!thread->pushed.capacity && VECTOR_EXTEND(thread->pushed, 64))
+        thread->pushed.count = 0;
     struct span *span = VECTOR_PUSH(thread->pushed);
     if (span) {
         *span = (struct span){id, *label, false};

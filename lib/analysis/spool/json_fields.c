@@ -100,7 +100,8 @@ bool json_put_fields(cJSON *object, const struct json_field *fields, const void 
     static const char zero[8];
     for (const struct json_field *field = fields; field->key; field++) {
         const char *member = (const char *)owner + field->offset;
-        if (field->presence == JSON_UNLESS_ZERO && memcmp(member, zero, field->size) == 0)
+        size_t size = field->type == JSON_CHARS ? 1 : field->size;
+        if (field->presence == JSON_UNLESS_ZERO && memcmp(member, zero, size) == 0)
             continue;
         /* A file that was read did not have it. */
         if (field->presence == JSON_WRITTEN && field->type == JSON_AMOUNT &&
