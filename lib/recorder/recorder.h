@@ -48,8 +48,9 @@ struct recorder {
 
     /* A span under the calling thread's innermost one. It returns the tick at which it began, or 0
      * if the call is ignored and must not be ended. One that is not `traced` is in the tallies
-     * alone. `payload` may be NULL. The end returns its tick. */
-    uint64_t (*begin_span)(const struct spool_name *name, bool traced);
+     * alone. `caller` is a return address in the program. `payload` may be NULL. The end returns
+     * its tick. */
+    uint64_t (*begin_span)(const struct spool_name *name, bool traced, const void *caller);
     uint64_t (*end_span)(const struct span_payload *payload);
 
     /* These are for the calling thread, and count as its first event. */

@@ -1,9 +1,13 @@
 #include "support/quiet_thread.h"
 
+#include "support/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -29,6 +33,14 @@ bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
     return error == 0;
 }
 
+/* The limit can be a million, and closing so many takes a tenth of a second. */
+static rlim_t descriptor_table_size(rlim_t limit) {
+    char status[1024] = "";
+    file_read_start("/proc/thread-self/status", status, sizeof status);
+    const char *line = strstr(status, "\nFDSize:");
+    return line ? strtoul(line + strlen("\nFDSize:"), NULL, 10) : limit < 1 << 20 ? limit : 1 << 20;
+}
+
 /* The calls are raw, and the low numbers filled, because a sanitizer in the program takes equal
  * numbers for one descriptor. */
 bool quiet_thread_take_descriptors(void) {
@@ -38,7 +50,7 @@ bool quiet_thread_take_descriptors(void) {
     if (syscall(SYS_close_range, 0, ~0U, close_range_unshare) != 0) {
         if (unshare(CLONE_FILES) != 0)
             return false;
-        for (rlim_t fd = 0; fd < limit.rlim_cur && fd < 1 << 20; fd++)
+        for (rlim_t fd = 0, end = descriptor_table_size(limit.rlim_cur); fd < end; fd++)
             syscall(SYS_close, fd);
     }
     long fd = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);

@@ -5,8 +5,8 @@ function(add_cpu_program name source)
   add_dependencies(cpu_tests ${name})
 endfunction()
 
-lapse_add_tests(cpu ../report/made_spool.cpp openmp_test.cpp program_test.cpp report_test.cpp
-                samples_test.cpp)
+lapse_add_tests(cpu ../report/made_spool.cpp openmp_test.cpp program_test.cpp ranks_test.cpp
+                report_test.cpp samples_test.cpp)
 target_link_libraries(cpu_tests PRIVATE lapse_format)
 add_dependencies(cpu_tests cpu_tool timer_tool lapse_cli)
 
@@ -21,6 +21,19 @@ foreach(name first second stripped)
   add_dependencies(cpu_tests cpu_${name})
 endforeach()
 target_link_options(cpu_stripped PRIVATE -s)
+
+find_program(LAPSE_OPEN_MPI mpirun.openmpi)
+find_package(PkgConfig QUIET)
+set(open_mpi "")
+if(LAPSE_OPEN_MPI AND PKG_CONFIG_FOUND AND NOT LAPSE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  pkg_check_modules(LAPSE_OMPI QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(TARGET PkgConfig::LAPSE_OMPI)
+  add_cpu_program(cpu_ranks ranks.c PkgConfig::LAPSE_OMPI)
+  add_dependencies(cpu_tests mpi_tool)
+  set(open_mpi ${LAPSE_OPEN_MPI})
+endif()
+set_source_files_properties(ranks_test.cpp PROPERTIES COMPILE_DEFINITIONS OPEN_MPI="${open_mpi}")
 
 # The runtimes are not built with the sanitizers, which then see races in them.
 if(LAPSE_SANITIZE OR CMAKE_CROSSCOMPILING)

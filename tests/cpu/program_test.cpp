@@ -65,3 +65,11 @@ TEST(Program, NothingIsRecordedWhileProfilingIsOff) {
     run_script(box, "LAPSE_PROFILING=0 \"$PLAIN\" light");
     EXPECT_THAT(box.files(".profile.json"), IsEmpty());
 }
+
+TEST(Program, TheCommandItselfIsRecordedThoughItOnlyWaits) {
+    REQUIRE_PRELOADING();
+    EXPECT_THAT(Sandbox().lapse({"run", "sleep", "0.15"}).err,
+                AllOf(HasSubstr("profile of sleep:"), HasSubstr("CPU time: ")));
+    EXPECT_THAT(Sandbox().lapse({"run", "timeout", "600", "sleep", "0.15"}).err,
+                HasSubstr("nothing was recorded"));
+}

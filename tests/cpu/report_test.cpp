@@ -115,3 +115,33 @@ TEST(CpuReport, ADiffListsTheFunctionsThatChangedBeyondTheirError) {
     Json diff = Json::parse(output_of(box, {"diff", "-f", "json", "old", "new"}));
     EXPECT_EQ(named(diff["functions"], "Pair::compute(int)")["changed"], false);
 }
+
+namespace {
+
+// The findings of ranks that each wanted `threads` CPUs for a second, and queued so long.
+Json findings_of(const std::vector<uint64_t> &cpus, uint64_t threads, uint64_t queued_ms) {
+    Sandbox box;
+    for (size_t rank = 0; rank < cpus.size(); rank++) {
+        MadeSpool spool(static_cast<int>(rank), static_cast<int>(cpus.size()));
+        add(spool, RECORD_CPU_USAGE, usage_of(threads, cpus[rank], queued_ms));
+        spool.write(box);
+    }
+    return report_of(box).value("findings", Json::array());
+}
+
+std::string starved_text(const Json &findings) {
+    EXPECT_EQ(findings.size(), 1);
+    EXPECT_EQ(findings.at(0)["kind"], "cpu_starved");
+    return findings.at(0)["text"];
+}
+
+} // namespace
+
+TEST(Starved, TheFindingNamesTheCause) {
+    EXPECT_THAT(starved_text(findings_of({0b1}, 4, 3000)),
+                AllOf(HasSubstr("75.0%"), HasSubstr("4 busy threads and is allowed 1 CPU (0)")));
+    EXPECT_THAT(starved_text(findings_of({0b100, 0b100}, 1, 500)),
+                ContainsRegex("^Ranks 0-1 .* 2 ranks on .* share 1 CPU .2."));
+    EXPECT_THAT(starved_text(findings_of({0b1, 0b10}, 1, 500)), HasSubstr("other processes"));
+    EXPECT_THAT(findings_of({0b1, 0b10}, 1, 150), IsEmpty());
+}

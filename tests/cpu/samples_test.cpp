@@ -99,3 +99,14 @@ TEST(Refusal, OneLineGivesTheCureAndTheCpuTimeIsStillReported) {
     EXPECT_THAT(outcome.err,
                 AllOf(HasSubstr("\nsolve "), HasSubstr("CPU time: "), Not(HasSubstr("Functions"))));
 }
+
+TEST(Starved, ThreadsOnOneCpuAreFound) {
+    SKIP_IF_EMULATED("it has threads of its own");
+    if (!std::filesystem::exists("/proc/self/schedstat"))
+        GTEST_SKIP() << "the kernel keeps no scheduler statistics";
+    Json profile = profile_of({"one_cpu", "begin", "long_threads"});
+    ASSERT_EQ(profile["findings"].size(), 1) << profile["findings"];
+    EXPECT_EQ(profile["findings"][0]["kind"], "cpu_starved");
+    EXPECT_THAT(profile["findings"][0]["text"].get<std::string>(),
+                ContainsRegex("[23] busy threads and is allowed 1 CPU"));
+}

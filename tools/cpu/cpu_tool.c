@@ -55,7 +55,7 @@ static void disconnect(bool in_handler) {
 const struct recorder_tool this_tool = {.name = "cpu_tool",
                                         .content = SPOOL_TIMER,
                                         .option_users = FOR_TIMER,
-                                        .wants_process = program_has_worked,
+                                        .wants_process = program_is_wanted,
                                         .begin = begin,
                                         .thread_started = thread_started,
                                         .thread_ended = thread_ended,

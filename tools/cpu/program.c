@@ -2,6 +2,7 @@
 
 #include "cpu/sampler.h"
 #include "recording/tool.h"
+#include "support/clock.h"
 #include "support/guard.h"
 #include "support/quiet_thread.h"
 #include "support/thread_table.h"
@@ -12,11 +13,13 @@
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    LEAST_CPU_NS = 100000000,
+    LEAST_NS = 100000000,
     /* Most helpers end sooner, and so never cost the kernel's set-up of perf events. */
     FIRST_WAIT_MS = 4,
     LONGEST_WAIT_MS = 250,
@@ -31,6 +34,7 @@ enum stage {
 
 static struct program {
     pid_t pid;
+    uint64_t start_ns;
     enum stage stage;
     pid_t scout; /* 0 until it runs */
     bool has_scout;
@@ -43,24 +47,43 @@ static pthread_key_t starter_key;
 /* ThreadSanitizer kills a forked child that starts a thread. */
 extern void tsan_init(void) __asm__("__tsan_init") __attribute__((weak));
 
-static bool is_wrapper(void) {
-    static const char *const patterns[] = {
-        /* Shells. */
-        "sh", "[abckz]sh", "[bd]ash", "[tm][ck]sh", "ksh93", "fish", "busybox",
-        /* Launchers and their daemons. */
-        "mpirun*", "mpiexec*", "orte[dr]*", "prte", "prte[dr]*", "prun", "hydra_*", "srun",
-        "salloc", "slurmstepd", "aprun", "jsrun", "palsd", "flux", "flux-*", "ssh",
-        /* Others that start the program. */
-        "lapse", "nsys", "ncu", "perf", "gdb", "strace", "make", "ctest", "apptainer",
-        "singularity"};
+/* clang-format off */
+static const char *const launchers[] = {
+    "lapse", "mpirun*", "mpiexec*", "orte[dr]*", "prte", "prte[dr]*", "prun", "hydra_*", "srun",
+    "slurmstepd", "aprun", "jsrun", "palsd", "flux", "flux-*", NULL};
+static const char *const other_wrappers[] = {
+    "sh", "[abckz]sh", "[bd]ash", "[tm][ck]sh", "ksh93", "fish", "busybox", "salloc", "ssh", "nsys",
+    "ncu", "perf", "gdb", "strace", "make", "ctest", "apptainer", "singularity", NULL};
+/* clang-format on */
+
+/* `link` is a process's executable in /proc. */
+static bool is_one_of(const char *link, const char *const *patterns) {
     char path[PATH_MAX] = "";
-    const char *name = readlink("/proc/self/exe", path, sizeof path - 1) > 0
-                           ? basename(path)
-                           : program_invocation_short_name;
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
+    if (readlink(link, path, sizeof path - 1) <= 0)
+        return false;
+    while (*patterns && fnmatch(*patterns, basename(path), 0) != 0)
+        patterns++;
+    return *patterns;
+}
+
+static bool is_wrapper(void) {
+    return is_one_of("/proc/self/exe", launchers) || is_one_of("/proc/self/exe", other_wrappers);
+}
+
+static bool has_worked(void) {
+    return sampler_cpu_ns() >= LEAST_NS;
+}
+
+/* A launcher's own command that ran no other is the program, also if it has mostly waited. */
+static bool was_the_command(void) {
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    if (clock_nanoseconds(CLOCK_MONOTONIC) - program.start_ns < LEAST_NS || children.ru_minflt ||
+        waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
+        return false;
+    char parent[32];
+    snprintf(parent, sizeof parent, "/proc/%d/exe", getppid());
+    return is_one_of(parent, launchers);
 }
 
 static bool sleep_unless_stopped(long ms) {
@@ -84,7 +107,7 @@ static void *scout(void *unused) {
     long wait_ms = FIRST_WAIT_MS;
     do {
         sampler_gather();
-        if (program_has_worked()) {
+        if (has_worked()) {
             if (!recorder->begin())
                 program_has_ended();
             break;
@@ -136,7 +159,7 @@ static void notice_fork(void) {
     if (program.pid == getpid())
         return;
     enum stage stage = program.stage == FOUND ? SCOUTED : program.stage;
-    program = (struct program){.pid = getpid(), .stage = stage};
+    program = (struct program){.pid = getpid(), .start_ns = program.start_ns, .stage = stage};
     sampler_forget();
 }
 
@@ -149,6 +172,7 @@ static void after_fork_in_child(void) {
 void program_start(void) {
     int saved_errno = errno;
     program.pid = getpid();
+    program.start_ns = clock_nanoseconds(CLOCK_MONOTONIC);
     sampler_start();
     pthread_atfork(NULL, NULL, after_fork_in_child);
     if (pthread_key_create(&starter_key, end_starter) == 0 && !is_wrapper()) {
@@ -166,9 +190,9 @@ bool program_is_sampled(void) {
     return stage == SCOUTED || stage == FOUND;
 }
 
-bool program_has_worked(void) {
+bool program_is_wanted(void) {
     return program.pid == getpid() && LOAD(program.stage) != LEFT_ALONE &&
-           sampler_cpu_ns() >= LEAST_CPU_NS;
+           (has_worked() || was_the_command());
 }
 
 void program_is_found(void) {

@@ -11,8 +11,8 @@ void program_start(void);
 /* Whether new threads are to be sampled. Call it first wherever the program enters the tool, since
  * it notices a fork that ran no handlers. */
 bool program_is_sampled(void);
-/* Whether it is no shell or launcher, and has used that CPU time. */
-bool program_has_worked(void);
+/* At its end: whether it is to be recorded, though it has made no event. */
+bool program_is_wanted(void);
 /* The spool has begun, or has ended. */
 void program_is_found(void);
 void program_has_ended(void);

@@ -11,7 +11,8 @@
 
 enum {
     /* The busy function changes once another has had about this many samples more. */
-    MOST_VOTES = 50
+    MOST_VOTES = 50,
+    LEAST_VOTES = 5
 };
 
 struct process_times {
@@ -117,7 +118,8 @@ static void vote_for(uint32_t function) {
         return;
     }
     sampler.votes += sampler.votes < MOST_VOTES;
-    SET(sampler.usage->busy_tick, recorder->now());
+    if (sampler.votes >= LEAST_VOTES)
+        SET(sampler.usage->busy_tick, recorder->now());
 }
 
 static void count_samples(size_t ready) {

@@ -231,7 +231,8 @@ mpi_function call_enter(struct call *call, enum function function, enum form for
         describe(call);
 
     /* Of a series of tests and probes, the trace gets the first. */
-    uint64_t began = mpi.recorder->begin_span(binding->name, !(polls && thread->has_polled));
+    uint64_t began =
+        mpi.recorder->begin_span(binding->name, !(polls && thread->has_polled), caller);
     thread->has_polled = polls;
     thread->has_span = began;
     call->began = began = LIKELY(began) ? began : mpi.recorder->now();

@@ -10,6 +10,7 @@ static const double LARGE_SHARE = 0.2;
 enum {
     MOST_TIMES = 100, /* of a rank; only sections that overlap can have more */
     MOST_LARGE_ROWS = 32,
+    MOST_FUNCTIONS = 32,
 };
 
 static const enum profile_table timed_tables[] = {PROFILE_FLAT, PROFILE_SECTIONS,
@@ -144,6 +145,20 @@ static void add_row(struct census *census, struct census_rank *rank, const struc
     rank->time_count += time != NULL;
 }
 
+static void add_functions(struct census *census, struct census_rank *rank,
+                          const struct profile *profile) {
+    VECTOR_EACH (row, profile->tables[PROFILE_FUNCTIONS].list) {
+        if (row->total < NOTICEABLE_SHARE * rank->wall_s || rank->function_count == MOST_FUNCTIONS)
+            continue;
+        uint32_t number = row_number(census, row);
+        struct row_time *time = number == NO_ROW ? NULL : VECTOR_PUSH(census->times);
+        census->failed |= !time;
+        if (time)
+            *time = (struct row_time){number, (float)row->total};
+        rank->function_count += time != NULL;
+    }
+}
+
 void census_add_rank(struct census *census, const struct profile *profile) {
     struct census_rank *rank = VECTOR_PUSH(census->ranks);
     census->failed |= !rank;
@@ -169,6 +184,7 @@ void census_add_rank(struct census *census, const struct profile *profile) {
                 add_row(census, rank, row, &large);
         }
     }
+    add_functions(census, rank, profile);
     rank->group = find_group(census, profile, &large);
     census->failed |= !slowdown_add_rank(&census->slowdowns, &census->texts, profile);
 }

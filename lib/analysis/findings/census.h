@@ -21,6 +21,7 @@ struct census_rank {
     int32_t rank;
     uint32_t group;
     uint32_t first_time, time_count; /* only rows with a noticeable share of its time */
+    uint32_t function_count;         /* the times after those are functions' CPU times */
     bool is_complete;
     bool has_mpi;
     double wall_s;

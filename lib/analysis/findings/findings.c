@@ -1,6 +1,7 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/balance.h"
+#include "analysis/findings/starved.h"
 #include "analysis/findings/verdict.h"
 #include "support/compiler.h"
 
@@ -11,6 +12,7 @@ static bool add_slowdowns(struct profile *profile, const struct census *census) 
 /* Each returns false without memory. */
 static bool (*const finders[])(struct profile *, const struct census *) = {
     balance_find,
+    starved_find,
     add_slowdowns,
 };
 

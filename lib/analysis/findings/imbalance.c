@@ -85,10 +85,22 @@ static bool is_late(const struct sides *sides, const struct census_rank *rank) {
     return least_work(rank, sides->run_s) > sides->line_s;
 }
 
-/* The row in which late ranks spend the most extra time; of rows with much the same, the smallest.
+/* Of the time that threads wanted a CPU, the part in which they had one. */
+static double served_share(const struct profile *profile) {
+    double used_s = 0;
+    double queued_s = 0;
+    VECTOR_EACH (process, profile->processes) {
+        used_s += process->cpu.user_s + process->cpu.system_s;
+        queued_s += process->cpu.queued_s;
+    }
+    return used_s > 0 ? used_s / (used_s + queued_s) : 1;
+}
+
+/* The row, or else the function, in which late ranks spend the most extra time; of rows with much
+ * the same, the smallest.
  * `*row` is left alone if none explains much of the difference. */
 static bool find_extra_row(const struct comparison *comparison, const struct sides *sides,
-                           const struct row **row, double *extra_s) {
+                           bool is_function, const struct row **row, double *extra_s) {
     const struct census *census = comparison->census;
     struct {
         double extra, total;
@@ -99,7 +111,8 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
         double weight = is_late(sides, *rank)
                             ? 1 / (double)sides->late_count
                             : -1 / (double)(comparison->ranks.count - sides->late_count);
-        for (uint32_t at = 0; at < (*rank)->time_count; at++) {
+        uint32_t end = (*rank)->time_count + (is_function ? (*rank)->function_count : 0);
+        for (uint32_t at = is_function ? (*rank)->time_count : 0; at < end; at++) {
             const struct row_time *time = &census->times.items[(*rank)->first_time + at];
             if (census->rows.list.items[time->row].kind != KIND_ADDED_TIME)
                 sums[time->row].extra += weight * time->seconds;
@@ -109,10 +122,11 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
     double most = 0;
     for (size_t at = 0; at < census->rows.list.count; at++)
         most = fmax(most, sums[at].extra);
+    double gap_s =
+        (sides->late_s - sides->other_s) * (is_function ? served_share(comparison->profile) : 1);
     double smallest = INFINITY;
     for (size_t at = 0; at < census->rows.list.count; at++) {
-        if (sums[at].extra >= fmax(0.8 * most, 0.25 * (sides->late_s - sides->other_s)) &&
-            sums[at].total < smallest) {
+        if (sums[at].extra >= fmax(0.8 * most, 0.25 * gap_s) && sums[at].total < smallest) {
             smallest = sums[at].total;
             *row = &census->rows.list.items[at];
             *extra_s = sums[at].extra;
@@ -127,7 +141,10 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     struct finding finding = {"imbalance", .gain_s = gain_s};
     const struct row *row = NULL;
     double extra_s = 0;
-    bool sound = find_extra_row(comparison, sides, &row, &extra_s);
+    const struct row *function = NULL;
+    double extra_cpu_s = 0;
+    bool sound = find_extra_row(comparison, sides, false, &row, &extra_s) &&
+                 find_extra_row(comparison, sides, true, &function, &extra_cpu_s);
     VECTOR_EACH (rank, comparison->ranks)
         sound = sound && (!is_late(sides, *rank) || rank_list_add(&finding.ranks, (*rank)->rank));
     if (!sound) {
@@ -138,15 +155,21 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     if (row)
         snprintf(place.text, sizeof place.text, ", with %.16s more in \"%.200s\"",
                  display_seconds(extra_s).text, finding_name(finding.name = row->name).text);
+    struct label in_function = {""};
+    if (function)
+        snprintf(in_function.text, sizeof in_function.text, "%s %.16s more CPU time in %.200s",
+                 row ? " and" : ", with", display_seconds(extra_cpu_s).text,
+                 display_label(function->name, 60).text);
+    finding.name = function && !row ? function->name : finding.name;
     bool is_one = sides->late_count == 1;
     bool is_one_other = comparison->ranks.count - sides->late_count == 1;
     return finding_add(comparison->profile, finding,
-                       "%s %s the other%s%s waiting: %s %s against %s%s. Even work would save up "
+                       "%s %s the other%s%s waiting: %s %s against %s%s%s. Even work would save up "
                        "to %s (%s).",
                        rank_list_capitalized(&finding.ranks).text, is_one ? "keeps" : "keep",
                        is_one_other ? "" : "s", comparison->is_whole_job ? "" : " of the same kind",
                        is_one ? "it works" : "they work", display_seconds(sides->late_s).text,
-                       display_seconds(sides->other_s).text, place.text,
+                       display_seconds(sides->other_s).text, place.text, in_function.text,
                        display_seconds(gain_s).text, display_share(gain_s, sides->run_s).text);
 }
 

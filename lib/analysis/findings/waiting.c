@@ -109,12 +109,14 @@ static struct label describe_culprit(const struct job_state *job, int32_t rank) 
                                      : "is stopped",
                  call ? "in " : "outside MPI", function);
     else
-        snprintf(label.text, sizeof label.text, "%s been %s%s for %s",
+        snprintf(label.text, sizeof label.text, "%s been %s%s for %s%s%.120s",
                  snapshot->is_dead ? "had" : "has",
                  !call                            ? "outside MPI"
                  : call->state == MPI_STATE_POLLS ? "polling with "
                                                   : "in ",
-                 function, display_seconds(snapshot->outside_s).text);
+                 function, display_seconds(snapshot->outside_s).text,
+                 snapshot->busy.function ? ", computing in " : "",
+                 display_label(snapshot->busy.function ? snapshot->busy.function : "", 60).text);
     return label;
 }
 

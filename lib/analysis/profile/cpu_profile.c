@@ -1,79 +1,14 @@
 #include "analysis/profile/cpu_profile.h"
 
-#include "support/compiler.h"
-#include "support/demangle.h"
+#include "analysis/spool/cpu_spool.h"
 #include "support/display.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-/* Whether a record has a whole struct of this size, and then this many texts. */
-static bool holds(const struct spool_record *record, size_t size, unsigned texts) {
-    const char *at = (const char *)record + size;
-    const char *end = (const char *)record + record->size;
-    for (; texts && at < end && (at = memchr(at, '\0', (size_t)(end - at))); at++)
-        texts--;
-    return record->size >= size && !texts;
-}
-
-bool cpu_records_find(struct cpu_records *records, const struct spool *spool) {
-    *records = (struct cpu_records){0};
-    bool sound = true;
-    VECTOR_EACH (listed, spool->records) {
-        const struct spool_record *record = *listed;
-        if (record->type == RECORD_CPU_USAGE && holds(record, sizeof *records->usage, 0))
-            records->usage = (const struct spool_cpu_usage *)record;
-        else if (record->type == RECORD_CPU_MODULE && holds(record, sizeof(struct spool_text), 2))
-            sound &= map_put(&records->modules, ((const struct spool_text *)record)->id,
-                             (uintptr_t)record);
-        else if (record->type == RECORD_CPU_FUNCTION &&
-                 holds(record, sizeof(struct spool_cpu_function), 1))
-            sound &= map_put(&records->functions, ((const struct spool_cpu_function *)record)->id,
-                             (uintptr_t)record);
-    }
-    return sound;
-}
-
-void cpu_records_free(struct cpu_records *records) {
-    map_free(&records->functions);
-    map_free(&records->modules);
-}
-
-const struct spool_cpu_function *cpu_records_function(const struct cpu_records *records,
-                                                      uint64_t id) {
-    return (const void *)(uintptr_t)map_get(&records->functions, id);
-}
-
-char *cpu_records_place(const struct cpu_records *records,
-                        const struct spool_cpu_function *function, uint64_t address) {
-    const struct spool_text *module =
-        (const void *)(uintptr_t)map_get(&records->modules, function->module);
-    char *place = NULL;
-    return module && address &&
-                   asprintf(&place, "%s 0x%" PRIx64 " %s", *module->text ? module->text : "-",
-                            address, module->text + strlen(module->text) + 1) >= 0
-               ? place
-               : NULL;
-}
-
-/* Where the name of a compiler's clone or part of a function leaves that function's; else its end.
- */
-static const char *clone_suffix(const char *symbol) {
-    static const char *const suffixes[] = {".cold",  ".constprop.", ".isra.",
-                                           ".llvm.", ".lto_priv.",  ".part."};
-    for (const char *dot = symbol; *symbol != '[' && (dot = strchr(dot, '.')); dot++)
-        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-            if (strncmp(dot, suffixes[i], strlen(suffixes[i])) == 0)
-                return dot;
-    return symbol + strlen(symbol);
-}
-
 const char *cpu_function_name(struct profile *profile, const char *symbol) {
-    char *base = strndup(symbol, (size_t)(clone_suffix(symbol) - symbol));
-    char *plain = base && strncmp(base, "_Z", 2) == 0 ? demangle_kernel_name(base) : NULL;
-    const char *name = base ? profile_text(profile, plain ? plain : base) : NULL;
-    free(plain);
-    free(base);
+    char *text = cpu_function_text(symbol);
+    const char *name = text ? profile_text(profile, text) : NULL;
+    free(text);
     return name;
 }
 
@@ -135,7 +70,7 @@ static bool add_symbol(struct profile *profile, const struct cpu_records *record
     if (!row)
         return false;
     /* `calls` says that the place is the function's own, and not a clone's. */
-    bool is_clone = *clone_suffix(function->name);
+    bool is_clone = *cpu_clone_suffix(function->name);
     bool is_ambiguous = row->calls && !is_clone && row->value != value;
     if (!row->value || (!row->calls && !is_clone)) {
         row->value = value;
@@ -152,10 +87,8 @@ bool cpu_profile_from_spool(struct profile *profile, const struct spool *spool,
     if (records.usage)
         set_usage(&profile->processes.items->cpu, records.usage);
     for (size_t at = 0; sound && records.usage && at < spool->records.count; at++) {
-        const struct spool_cpu_samples *samples = (const void *)spool->records.items[at];
-        if (samples->record.type != RECORD_CPU_SAMPLES ||
-            !holds(&samples->record, sizeof *samples, 0) || !samples->count ||
-            samples->epoch != spool->header.epoch)
+        const struct spool_cpu_samples *samples = cpu_samples_in(spool->records.items[at]);
+        if (!samples || !samples->count || samples->epoch != spool->header.epoch)
             continue;
         double seconds = (double)samples->count * (double)records.usage->period_ns * 1e-9;
         uint32_t node = row_of_node(context, samples->node);

@@ -1,5 +1,6 @@
 #include "analysis/profile/snapshot.h"
 
+#include "analysis/spool/cpu_spool.h"
 #include "analysis/spool/mpi_spool.h"
 #include "support/clock.h"
 #include "support/hash.h"
@@ -8,6 +9,8 @@
 
 /* A thread that polled longer ago than this has gone on to other things. */
 static const double POLL_GAP_S = 1;
+/* A function with no sample for this long is no longer what the process is busy with. */
+static const double BUSY_GAP_S = 1;
 
 struct taking {
     struct snapshot *snapshot;
@@ -150,6 +153,30 @@ struct snapshot_channel snapshot_channel(const struct snapshot *snapshot, int32_
     return found ? *found : none;
 }
 
+static struct snapshot_code code_of(const struct cpu_records *records, uint64_t id,
+                                    uint64_t address) {
+    const struct spool_cpu_function *function = cpu_records_function(records, id);
+    if (!function)
+        return (struct snapshot_code){0};
+    return (struct snapshot_code){
+        .function = cpu_function_text(function->name),
+        .place = cpu_records_place(records, function, address ? address : function->address)};
+}
+
+static void add_code(struct taking *taking) {
+    struct snapshot *snapshot = taking->snapshot;
+    struct cpu_records records;
+    taking->failed |= !cpu_records_find(&records, taking->spool);
+    const struct spool_cpu_usage *usage = records.usage;
+    if (usage && usage->busy_tick && !snapshot->calls.count &&
+        age_of(taking, usage->busy_tick) < BUSY_GAP_S)
+        snapshot->busy = code_of(&records, usage->busy_function, 0);
+    if (usage && usage->caller_tick && snapshot->calls.count == 1 &&
+        age_of(taking, usage->caller_tick) < snapshot->calls.items->age_s)
+        snapshot->caller = code_of(&records, usage->caller_function, usage->caller_address);
+    cpu_records_free(&records);
+}
+
 struct snapshot *snapshot_take(const struct spool *spool, const struct process *process,
                                uint64_t last_tick) {
     struct taking taking = {calloc(1, sizeof *taking.snapshot), spool, last_tick, {0}, {0}, false};
@@ -190,6 +217,8 @@ struct snapshot *snapshot_take(const struct spool *spool, const struct process *
     /* What it waits for is out of date. */
     if (process->damaged || process->stalled)
         snapshot->calls.count = 0;
+    else
+        add_code(&taking);
     join_channels(snapshot);
     map_free(&taking.functions);
     map_free(&taking.mpi_nodes);
@@ -202,6 +231,10 @@ struct snapshot *snapshot_take(const struct spool *spool, const struct process *
 void snapshot_release(struct snapshot *snapshot) {
     if (--snapshot->references)
         return;
+    free(snapshot->busy.function);
+    free(snapshot->busy.place);
+    free(snapshot->caller.function);
+    free(snapshot->caller.place);
     VECTOR_FREE(snapshot->calls);
     VECTOR_FREE(snapshot->waits);
     VECTOR_FREE(snapshot->communicators);

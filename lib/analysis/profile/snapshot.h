@@ -23,6 +23,13 @@ struct snapshot_channel {
     uint32_t sends, receives;
 };
 
+/* From the cpu tool. Each text is NULL if it is not known. */
+struct snapshot_code {
+    char *function;
+    char *place;        /* as cpu_records_place writes it */
+    const char *source; /* the profile's, once source_lines_add has run */
+};
+
 struct snapshot {
     uint32_t references;
     int32_t rank, pid;
@@ -35,6 +42,8 @@ struct snapshot {
     double unheard_s;  /* since its heartbeat */
     double idle_s;     /* since its last event. A test or probe that finds nothing is none */
     double outside_s;  /* since a thread last entered or left MPI */
+    struct snapshot_code busy;   /* where it computes, if it is in no call */
+    struct snapshot_code caller; /* where its one call was made */
     VECTOR(struct snapshot_call) calls;
     VECTOR(struct spool_mpi_wait) waits;
     VECTOR(struct spool_mpi_communicator) communicators;

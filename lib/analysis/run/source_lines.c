@@ -11,6 +11,7 @@
 /* A lookup reads all the debug information of a source file, so only a hot function gets one. */
 #define LEAST_SHARE 0.01
 #define LEAST_SAMPLES 3
+#define MOST_PLACES_OF_SNAPSHOTS 32
 
 /* Dwarf_Die */
 struct die {
@@ -104,7 +105,8 @@ static bool is_build(const struct elf_file *file, const char *build_id, int64_t 
                (double)start_unix_ns;
 }
 
-char *source_line_at(const char *place, bool is_function, int64_t start_unix_ns) {
+/* Of the function that starts at a place, or else of that instruction. The caller frees it. */
+static char *line_at(const char *place, bool is_function, int64_t start_unix_ns) {
     char build_id[BUILD_ID_SIZE];
     size_t length = strspn(place, "0123456789abcdef-");
     char *path = NULL;
@@ -124,7 +126,14 @@ char *source_line_at(const char *place, bool is_function, int64_t start_unix_ns)
     return text;
 }
 
-void source_lines_add(struct profile *profile) {
+static const char *source_of(struct profile *profile, const char *place, bool is_function) {
+    char *line = line_at(place, is_function, profile->processes.items->start_unix_ns);
+    const char *source = line ? profile_text(profile, line) : NULL;
+    free(line);
+    return source;
+}
+
+static void add_to_functions(struct profile *profile) {
     struct rows sums = {0};
     double all = 0;
     cpu_sum_functions(profile, &sums);
@@ -133,16 +142,34 @@ void source_lines_add(struct profile *profile) {
     VECTOR_EACH (sum, sums.list) {
         const struct row *symbol =
             rows_find(&profile->tables[PROFILE_SYMBOLS], sum->name, 0, NO_ROW);
-        if (sum->value || sum->total < LEAST_SHARE * all || sum->calls < LEAST_SAMPLES || !symbol ||
-            !symbol->value || row_count(symbol, "ambiguous"))
-            continue;
-        char *line = source_line_at(symbol->value, true, profile->processes.items->start_unix_ns);
-        sum->value = line ? profile_text(profile, line) : NULL;
-        free(line);
+        if (!sum->value && sum->total >= LEAST_SHARE * all && sum->calls >= LEAST_SAMPLES &&
+            symbol && symbol->value && !row_count(symbol, "ambiguous"))
+            sum->value = source_of(profile, symbol->value, true);
     }
     VECTOR_EACH (function, profile->tables[PROFILE_FUNCTIONS].list) {
         const struct row *sum = rows_find(&sums, function->name, 0, NO_ROW);
         function->value = sum ? sum->value : function->value;
     }
     rows_free(&sums);
+}
+
+/* `known` has a row for each place that was looked up. */
+static void add_to_code(struct profile *profile, struct rows *known, struct snapshot_code *code,
+                        bool is_function) {
+    const char *place = code->place ? profile_text(profile, code->place) : NULL;
+    struct row *row = (struct row *)rows_find(known, place, 0, NO_ROW);
+    if (place && !row && known->list.count < MOST_PLACES_OF_SNAPSHOTS &&
+        (row = rows_get(known, place, 0, NO_ROW)))
+        row->value = source_of(profile, place, is_function);
+    code->source = row ? row->value : NULL;
+}
+
+void source_lines_add(struct profile *profile) {
+    add_to_functions(profile);
+    struct rows known = {0};
+    VECTOR_EACH (snapshot, profile->snapshots) {
+        add_to_code(profile, &known, &(*snapshot)->busy, true);
+        add_to_code(profile, &known, &(*snapshot)->caller, false);
+    }
+    rows_free(&known);
 }

@@ -5,11 +5,8 @@
 
 #include "analysis/profile/profile.h"
 
-/* "FILE:LINE" for a place as cpu_records_place writes it: of the function that starts there, or
- * else of that instruction. The caller frees it. NULL if it is not known, or if the file has been
- * rebuilt since the run, which began at `start_unix_ns`. */
-char *source_line_at(const char *place, bool is_function, int64_t start_unix_ns);
-/* Gives the rows of the hotter functions their line as a value. */
+/* Gives the rows of the hotter functions their "FILE:LINE" as a value, and the snapshots theirs.
+ * A file that has been rebuilt since the run gives none. */
 void source_lines_add(struct profile *profile);
 
 #endif

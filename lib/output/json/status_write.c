@@ -32,6 +32,19 @@ static cJSON *wait_json(const struct job_state *job, const struct snapshot *snap
     return json_if(sound, object);
 }
 
+static bool put_code(cJSON *object, const char *key, const struct snapshot_code *code) {
+    return (!code->function || json_put(object, key, cJSON_CreateString(code->function))) &&
+           (!code->source || json_put(object, "source", cJSON_CreateString(code->source)));
+}
+
+static cJSON *busy_json(const struct snapshot *snapshot) {
+    cJSON *object = cJSON_CreateObject();
+    return json_if(json_put(object, "rank", json_number(snapshot->rank)) &&
+                       json_put(object, "pid", json_number(snapshot->pid)) &&
+                       put_code(object, "function", &snapshot->busy),
+                   object);
+}
+
 static cJSON *call_json(const struct job_state *job, const struct snapshot *snapshot,
                         const struct snapshot_call *call) {
     cJSON *object = cJSON_CreateObject();
@@ -40,7 +53,8 @@ static cJSON *call_json(const struct job_state *job, const struct snapshot *snap
                  json_put(object, "function",
                           cJSON_CreateString(snapshot_function(snapshot, call->function))) &&
                  json_put(object, "age_s", json_amount(call->age_s)) &&
-                 json_put(object, "polling", cJSON_CreateBool(call->state == MPI_STATE_POLLS));
+                 json_put(object, "polling", cJSON_CreateBool(call->state == MPI_STATE_POLLS)) &&
+                 put_code(object, "caller", &snapshot->caller);
     cJSON *waits = sound ? cJSON_AddArrayToObject(object, "waits") : NULL;
     for (uint32_t at = 0; at < call->wait_count; at++)
         sound =
@@ -101,6 +115,11 @@ bool status_write_json(const struct profile *profile, FILE *out) {
         VECTOR_EACH (call, (*snapshot)->calls)
             sound = sound && json_write_element(call_json(&job, *snapshot, call), !count++, out);
     job_state_free(&job);
+    fputs("],\n\"busy\":[", out);
+    count = 0;
+    VECTOR_EACH (snapshot, profile->snapshots)
+        if ((*snapshot)->busy.function)
+            sound = sound && json_write_element(busy_json(*snapshot), !count++, out);
     sound = sound && fputs("]", out) >= 0 && profile_write_threads(profile, out);
     return sound && fputs("]}\n", out) >= 0 && !ferror(out);
 }

@@ -14,7 +14,7 @@ enum {
 struct call_line {
     const char *text;
     struct number_set ranks;
-    double least_s, most_s;
+    double least_s, most_s; /* NAN for processes that use no MPI */
     bool is_in_verdict;
 };
 
@@ -67,6 +67,14 @@ static void print_call(const struct job_state *job, const struct snapshot *snaps
         fprintf(out, ", and %u more", count - SHOWN_WAITS);
 }
 
+static void print_code(const char *before, const struct snapshot_code *code, FILE *out) {
+    const char *slash = code->source ? strrchr(code->source, '/') : NULL;
+    if (code->function)
+        fprintf(out, "%s%s", before, display_label(code->function, 60).text);
+    if (code->source)
+        fprintf(out, " (%s)", display_label(slash ? slash + 1 : code->source, 40).text);
+}
+
 static bool add_line(struct call_lines *lines, const char *words, int32_t rank, double age_s,
                      bool is_in_verdict) {
     const char *text = texts_get(&lines->texts, words);
@@ -86,7 +94,7 @@ static bool add_line(struct call_lines *lines, const char *words, int32_t rank, 
 }
 
 static bool add_lines(struct call_lines *lines, const struct job_state *job) {
-    char text[512];
+    char text[1024];
     FILE *out = fmemopen(text, sizeof text, "w");
     bool sound = out;
     const rank_list *named = &job->profile->verdict.ranks;
@@ -96,14 +104,22 @@ static bool add_lines(struct call_lines *lines, const struct job_state *job) {
         while (at < named->count && named->items[at] < snapshot->rank)
             at++;
         bool is_named = at < named->count && named->items[at] == snapshot->rank;
-        if (snapshot->has_mpi && !snapshot->calls.count)
-            sound = sound &&
-                    add_line(lines, "outside MPI", snapshot->rank, snapshot->outside_s, is_named);
+        if (sound && !snapshot->calls.count && (snapshot->has_mpi || snapshot->busy.function)) {
+            rewind(out);
+            fputs(snapshot->has_mpi ? "outside MPI" : "", out);
+            print_code(snapshot->has_mpi ? ", computing in " : "computing in ", &snapshot->busy,
+                       out);
+            fputc('\0', out);
+            fflush(out);
+            sound = add_line(lines, text, snapshot->rank,
+                             snapshot->has_mpi ? snapshot->outside_s : NAN, is_named);
+        }
         VECTOR_EACH (call, snapshot->calls) {
             if (!sound)
                 break;
             rewind(out);
             print_call(job, snapshot, call, out);
+            print_code(", called from ", &snapshot->caller, out);
             fputc('\0', out);
             fflush(out);
             sound = add_line(lines, text, snapshot->rank, call->age_s, is_named);
@@ -132,7 +148,10 @@ static void print_line(const struct call_line *line, FILE *out) {
         age = display_format("%s to %s", display_seconds(line->least_s).text, age.text);
     struct label ranks = number_set_named(&line->ranks, "rank");
     *ranks.text = 'R';
-    display_sentence(out, "%s, for %s: %s", ranks.text, age.text, line->text);
+    if (isnan(line->least_s))
+        display_sentence(out, "%s: %s", ranks.text, line->text);
+    else
+        display_sentence(out, "%s, for %s: %s", ranks.text, age.text, line->text);
 }
 
 void mpi_calls_print(const struct job_state *job, bool all, FILE *out) {

@@ -4,6 +4,7 @@
 #include "analysis/findings/progress.h"
 #include "analysis/profile/open_events.h"
 #include "analysis/run/run_profile.h"
+#include "analysis/run/source_lines.h"
 #include "output/text/latest_table.h"
 #include "output/text/mpi_calls.h"
 #include "output/text/profile_notes.h"
@@ -136,7 +137,11 @@ static void print_idle_ranks(const struct profile *profile, FILE *out) {
 }
 
 bool run_read_status(struct profile *profile, struct run *run) {
-    return run_read_profile(profile, run, (struct run_reading){.read_process = read_process});
+    bool is_read =
+        run_read_profile(profile, run, (struct run_reading){.read_process = read_process});
+    if (is_read)
+        source_lines_add(profile);
+    return is_read;
 }
 
 void status_print(const struct profile *profile, bool all, FILE *out) {

@@ -227,13 +227,14 @@ void copy_end(void) {
     end(TOKEN_COPY, 0);
 }
 
-uint64_t source_begin_span(const struct spool_name *name, bool traced) {
+uint64_t source_begin_span(const struct spool_name *name, bool traced, const void *caller) {
     struct thread *thread = name ? thread_enter() : NULL;
     if (UNLIKELY(!thread))
         return 0;
     struct node_tally *node = thread->expected;
     if (UNLIKELY(node->name_id != name->id))
         node = span_child(thread, name, NULL);
+    thread->caller = (uintptr_t)caller;
     if (node && !traced)
         node->flags |= TALLY_IS_UNTRACED;
     uint64_t now = LIKELY(node) ? span_open(thread, node, TOKEN_SOURCE, NULL) : 0;

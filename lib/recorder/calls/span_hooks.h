@@ -21,7 +21,7 @@ lapse_hook_provide_tool_programming_interface kernel_take_fence;
 lapse_hook_begin_deep_copy copy_begin;
 void copy_end(void);
 
-uint64_t source_begin_span(const struct spool_name *name, bool traced);
+uint64_t source_begin_span(const struct spool_name *name, bool traced, const void *caller);
 uint64_t source_end_span(const struct span_payload *payload);
 
 #endif

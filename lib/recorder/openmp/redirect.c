@@ -1,6 +1,7 @@
 #include "recorder/openmp/redirect.h"
 
 #include "recorder/openmp/teams.h"
+#include "recorder/store/lock.h"
 #include "support/imports.h"
 #include "support/vector.h"
 
@@ -91,7 +92,10 @@ void redirect_team_calls(void) {
         return;
     int saved_errno = errno;
     struct search search = {0};
+    /* A fork waits for this lock, and so cannot leave its child with the loader's list locked. */
+    record_lock();
     dl_iterate_phdr(note_object, &search);
+    record_unlock();
     VECTOR_EACH (use, search.uses) {
         if (use->path)
             redirect(use);
