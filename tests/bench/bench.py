@@ -49,6 +49,7 @@ from command_cases import Commands
 from measure import FailedError, Machine, UnavailableError
 from mpi_cases import Mpi
 from source_cases import Sources
+from series_cases import Series
 from state_cases import State
 
 Groups = dict[str, Callable[[], Iterator[Case]]]
@@ -65,7 +66,7 @@ def named(text: str) -> tuple[str, str]:
 def parse_arguments() -> argparse.Namespace:
     groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
     groups += [Mpi.mpi]
-    groups += [Sources.sources, State.state, State.large_job]
+    groups += [Sources.sources, State.state, State.large_job, Series.series]
     parser = argparse.ArgumentParser(
         prog="lapse_bench",
         description=__doc__,
@@ -121,6 +122,7 @@ def main() -> int:
         groups: Groups = {name: getattr(calls, name) for name in DEFAULT + OTHERS}
         groups["commands"] = Commands(machine).commands
         groups["sources"] = Sources(calls).sources
+        groups["series"] = Series(machine).series
         state = State(machine, plugins)
         groups["mpi"] = Mpi(machine, [path.resolve() for path in arguments.preload]).mpi
         groups |= {"state": state.state, "large_job": state.large_job}

@@ -31,7 +31,8 @@ TEST(Status, GroupsEqualStacksAndPutsTheOddOneFirst) {
                             HasSubstr("Finished: 1 process, rank 5."),
                             HasSubstr("nothing was read for rank 6."),
                             HasSubstr("Nothing is open on rank 4.")));
-    EXPECT_THAT(line_of(text, "node"), ElementsAre("node", "0", "100", "killed", ">=5.00s"));
+    EXPECT_THAT(line_of(text, "node"),
+                ElementsAre("node", "0", "100", "killed", ">=5.00s", "5.00s", "before"));
 }
 
 TEST(Status, DoesNotGuessAboutAProcessOnAnotherHost) {

@@ -61,7 +61,7 @@ TEST(Slowdown, TellsAStepFromARise) {
     EXPECT_THAT(verdict_on(1024, [](int step) { return step < 640 ? 1000 : 1400; }),
                 HasSubstr("from lap 640 on. They took 1.4 times"));
     EXPECT_THAT(verdict_on(5000, [](int step) { return 1000 + step / 10; }),
-                HasSubstr("grew ever slower"));
+                HasSubstr("grew steadily slower"));
 }
 
 TEST(Slowdown, NamesTheRanksThatHaveIt) {
@@ -154,7 +154,7 @@ TEST(Slowdown, ShowsInThePaceOfMpiCallsAlone) {
             .dump());
     std::vector<Json> found = slowdowns(job, "bare.json");
     ASSERT_THAT(found, SizeIs(1));
-    EXPECT_THAT(found[0]["text"], AllOf(HasSubstr("\"MPI_Send\" were slower from 6.00s on"),
+    EXPECT_THAT(found[0]["text"], AllOf(HasSubstr("\"MPI_Send\" were longer from 6.00s on"),
                                         HasSubstr("2.50ms against 833us")));
     EXPECT_THAT(job.lapse({"report", "bare.json"}), HasSubstr("MPI_Send [call to call]"));
 }

@@ -42,8 +42,8 @@ static void number_laps(struct slowdown *found, const struct series *laps) {
 
 /* Replaces `found` if this series lost more time. */
 static void examine(struct slowdown *found, const struct series *series, bool is_pace) {
-    struct trend trend = trend_find(series);
-    if (!trend.shape || trend.lost_s <= found->trend.lost_s)
+    struct trend trend = trend_find(series, found->trend.lost_s);
+    if (!trend.shape)
         return;
     struct period usual = period_of(series, trend.usual);
     if (series->kind != KIND_LAP && series_between(series, usual.from_s, usual.to_s).sum <
@@ -97,7 +97,7 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
         if (!has_steps && series_is_timed(series) && series->kind != KIND_LAP &&
             series->kind != KIND_MPI)
             examine(&found, series, false);
-    const struct series *pacer = found.name ? NULL : trend_pacer(rank);
+    const struct series *pacer = has_steps || found.name ? NULL : trend_pacer(rank);
     struct series pace;
     if (pacer && trend_pace(pacer, &pace))
         examine(&found, &pace, true);
@@ -148,7 +148,7 @@ static struct label subject_of(const struct slowdown *found) {
     struct label subject;
     snprintf(subject.text, sizeof subject.text, "%s \"%.200s\"",
              found->kind == KIND_LAP ? "laps of"
-             : found->is_pace        ? "the steps from one call to the next of"
+             : found->is_pace        ? "the intervals between calls of"
                                      : "calls of",
              finding_name(found->name).text);
     return subject;
@@ -177,12 +177,14 @@ static bool add_finding(struct profile *profile, const struct slowdown *worst, r
         profile,
         (struct finding){
             .kind = "slowdown", .name = worst->name, .ranks = ranks, .gain_s = trend->lost_s},
-        "Slowdown%s%s: %s %s %s.%s took %.1f times as long%s, %s against %s, which cost %s.%s%s%s",
+        "Slowdown%s%s: %s %s %s %s.%s took %.1f times as long%s, %s against %s, which cost "
+        "%s.%s%s%s",
         has_ranks ? " on " : "", has_ranks ? where.text : "", subject_of(worst).text,
-        is_rise ? "grew ever slower" : "were slower", when_of(worst).text, example.text,
-        trend->slow.seconds / trend->usual.seconds, is_rise ? " at the end" : "",
-        display_seconds(trend->slow.seconds).text, display_seconds(trend->usual.seconds).text,
-        display_seconds(trend->lost_s).text, worst->cause ? " Most of that is in \"" : "",
+        is_rise ? "grew steadily" : "were", worst->is_pace ? "longer" : "slower",
+        when_of(worst).text, example.text, trend->slow.seconds / trend->usual.seconds,
+        is_rise ? " at the end" : "", display_seconds(trend->slow.seconds).text,
+        display_seconds(trend->usual.seconds).text, display_seconds(trend->lost_s).text,
+        worst->cause ? " Most of that is in \"" : "",
         worst->cause ? finding_name(worst->cause).text : "", worst->cause ? "\"." : "");
 }
 

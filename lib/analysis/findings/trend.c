@@ -97,16 +97,18 @@ static struct trend trend_of(const struct curve *curve, enum trend_shape shape, 
 
 static struct trend find_rise(const struct curve *curve) {
     size_t length = curve->length;
+    size_t end = length / 12 > LEAST_STRETCH_POINTS ? length / 12 : LEAST_STRETCH_POINTS;
+    /* A few points can fall in order by chance. */
+    struct trend rise =
+        trend_of(curve, TREND_RISE, end, length - end, length,
+                 length < 2 * (size_t)TREND_LEAST_POINTS ? BRIEF_RATIO : RISE_RATIO);
     long order = 0;
-    for (size_t later = 1; later < length; later++)
+    for (size_t later = 1; rise.shape && later < length; later++)
         for (size_t earlier = 0; earlier < later; earlier++)
             order += curve->times[later] > curve->times[earlier] ? 1 : -1;
-    size_t end = length / 12 > LEAST_STRETCH_POINTS ? length / 12 : LEAST_STRETCH_POINTS;
-    if ((double)order < RISE_ORDER * (double)length * (double)(length - 1) / 2)
-        return (struct trend){0};
-    /* A few points can fall in order by chance. */
-    return trend_of(curve, TREND_RISE, end, length - end, length,
-                    length < 2 * (size_t)TREND_LEAST_POINTS ? BRIEF_RATIO : RISE_RATIO);
+    return (double)order >= RISE_ORDER * (double)length * (double)(length - 1) / 2
+               ? rise
+               : (struct trend){0};
 }
 
 /* The points that stand out most from the rest, on a scale of ratios. A slow start is no part of
@@ -117,7 +119,7 @@ static void find_best_stretch(const struct curve *curve, size_t *best_from, size
     double least = INFINITY;
     double middle = median(curve->smooth, 0, length);
     for (size_t at = 0; at < length; at++) {
-        least = fmin(least, curve->smooth[at]);
+        least = curve->smooth[at] < least ? curve->smooth[at] : least;
         sums[at + 1] = sums[at] + log(least > middle ? middle : curve->smooth[at]);
     }
     double best = 0;
@@ -139,7 +141,7 @@ static struct trend find_stretch(const struct curve *curve) {
     size_t from = 0;
     size_t to = 0;
     find_best_stretch(curve, &from, &to);
-    if (!to)
+    if (!to || median(curve->times, from, to) < STEP_RATIO * median(curve->times, 0, from))
         return (struct trend){0};
     double border = sqrt(median(curve->times, 0, from) * median(curve->times, from, to));
     double calls = 0;
@@ -168,20 +170,20 @@ static struct trend find_stretch(const struct curve *curve) {
                              : STRETCH_RATIO);
 }
 
-struct trend trend_find(const struct series *series) {
+struct trend trend_find(const struct series *series, double least_lost_s) {
     struct curve curve;
     make_curve(&curve, series);
-    /* Most series are flat, and a run can have a million of them. */
-    bool has_rise = false;
+    /* Most series are flat or small, and a run can have a million of them. */
+    double most_lost_s = 0;
     double least = INFINITY;
     for (size_t at = 0; curve.length >= TREND_LEAST_POINTS && at < curve.length; at++) {
         least = curve.smooth[at] < least ? curve.smooth[at] : least;
-        has_rise |= curve.smooth[at] >= RISE_RATIO * least;
+        most_lost_s += (curve.smooth[at] - least) * curve.counts[at];
     }
-    if (!has_rise)
-        return (struct trend){0};
-    struct trend rise = find_rise(&curve);
-    return rise.shape ? rise : find_stretch(&curve);
+    struct trend trend = {0};
+    if (most_lost_s > least_lost_s && !(trend = find_rise(&curve)).shape)
+        trend = find_stretch(&curve);
+    return trend.lost_s > least_lost_s ? trend : (struct trend){0};
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {

@@ -32,8 +32,8 @@ struct trend {
 };
 
 /* Something must have been quicker before, so a slow start is no trend. Neither are spikes, nor
- * slow phases that keep coming back. */
-struct trend trend_find(const struct series *series);
+ * slow phases that keep coming back. Only one that lost more than `least_lost_s` is found. */
+struct trend trend_find(const struct series *series, double least_lost_s);
 /* Every so many laps, one takes far longer than the rest. 0 if that is not so. */
 uint64_t trend_spike_period(const struct series *laps);
 /* For a row's calls: the time from each to the next. False unless they are spread evenly enough. */

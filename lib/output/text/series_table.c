@@ -16,6 +16,7 @@ enum {
 
 static const double LEAST_SHARE = 0.02;
 static const double LEAST_CPU_WAIT = 0.1;
+static const double LEAST_MEMORY_RATIO = 1.1;
 
 /* In the order of the table. */
 enum sort {
@@ -126,6 +127,16 @@ static struct chart chart_of(const struct series *series) {
     return (struct chart){series, sort, sort == SORT_COUNTERS ? whole.count : whole.sum, false};
 }
 
+static bool changes(const struct series *series) {
+    double least = INFINITY;
+    double most = 0;
+    for (size_t at = 0; at < series->length; at++) {
+        least = fmin(least, point_mean(&series->points[at]));
+        most = fmax(most, point_mean(&series->points[at]));
+    }
+    return most >= LEAST_MEMORY_RATIO * least;
+}
+
 static bool is_notable(const struct profile *profile, const struct chart *chart) {
     const struct series *series = chart->series;
     struct point whole = series_whole(series);
@@ -133,6 +144,8 @@ static bool is_notable(const struct profile *profile, const struct chart *chart)
         return false;
     if (strcmp(series_unit(series), "share") == 0)
         return point_mean(&whole) >= LEAST_CPU_WAIT;
+    if (series->kind == KIND_PROCESS)
+        return changes(series);
     return !series_is_timed(series) || whole.sum >= LEAST_SHARE * profile->summed_wall_s;
 }
 
