@@ -19,7 +19,8 @@ MadeSpool::MadeSpool(int rank, int ranks, const std::string &run) {
     header.size = sizeof header;
     header.content = SPOOL_TIMER;
     header.mapped = 1;
-    header.process = {"", "node", "solver", "elsewhere", 1, 100 + rank, rank, ranks, 0};
+    const identity process = {"", "node", "solver", "elsewhere", 1, 100 + rank, rank, ranks, 0};
+    header.process = process;
     run.copy(header.process.run, sizeof header.process.run - 1);
     header.start_tick = header.epoch_tick = START;
     header.start_unix_ns = 1700000000123456789;

@@ -26,6 +26,9 @@ target_compile_definitions(test_support PUBLIC
   SANITIZED=$<BOOL:${sanitizers}> EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 set_source_files_properties(perfetto.cpp PROPERTIES COMPILE_DEFINITIONS PERFETTO_DIR="${perfetto}")
 target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest nlohmann_json::nlohmann_json)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)
+  target_link_libraries(test_support PUBLIC stdc++fs)
+endif()
 # Test code only starts programs and compares results; optimising it would double the build.
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <fcntl.h>
 #include <fstream>
+#include <mutex>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -76,7 +77,6 @@ Child::Child(const Words &command, const Environment &environment, const Path &d
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t all;
@@ -84,8 +84,14 @@ Child::Child(const Words &command, const Environment &environment, const Path &d
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
     Words variables = variables_with(environment);
+    // glibc 2.28 has no action that changes the directory.
+    static std::mutex one_directory;
+    const std::lock_guard<std::mutex> lock(one_directory);
+    const Path own_directory = std::filesystem::current_path();
+    std::filesystem::current_path(directory);
     int error = posix_spawnp(&process, command.at(0).c_str(), &actions, &attributes,
                              pointers_to(command).data(), pointers_to(variables).data());
+    std::filesystem::current_path(own_directory);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     if (error)
