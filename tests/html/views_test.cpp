@@ -125,3 +125,32 @@ TEST_P(Page, ChartsScaling) {
     EXPECT_EQ(seen[3],
               Json({"output", "region", "75.0 ms", "100 ms", "100 ms", "100 ms", "25.0%", "2"}));
 }
+
+TEST_P(Page, DrawsMpiFunctionsAndSeries) {
+    write_ranks(2, 1);
+    Json report = report_of(box);
+    report.update(Json::parse(R"({
+        "findings": [{"kind": "imbalance", "ranks": [1], "text": "Rank 1 keeps the others waiting."}],
+        "mpi_ranks": [{"rank": 0, "run_s": 1, "mpi_s": 0.6}, {"rank": 1, "run_s": 1, "mpi_s": 0.2}],
+        "traffic": [{"from": 1, "to": 0, "bytes": 2048}],
+        "functions": [{"name": "pair", "node": 0, "samples": 80, "cpu_s": 0.8, "source": "pair.c:7"},
+                      {"name": "parse", "node": null, "samples": 40, "cpu_s": 0.4}],
+        "series": [{"name": "step", "kind": "lap", "node": null, "unit": "s", "ranks": 2, "width": 2,
+                    "mean": [0.002, 0.01], "min": [0.001, 0.009], "max": [0.003, 0.011],
+                    "iteration": [10, 12]}]})"));
+    box.write("saved.json", report.dump());
+    Json seen = browse(R"([
+        {"hover": "#flame-canvas", "x": 0.39, "y": 0.9}, {"read": "#flame-detail"},
+        {"hover": "#flame-canvas", "x": 0.79, "y": 0.9}, {"read": "#flame-detail"},
+        {"hover": "#mpi-time", "x": 0.2}, {"read": "#mpi-detail"},
+        {"hover": "#traffic-canvas", "x": 0.2, "y": 0.8}, {"read": "#traffic-detail"},
+        {"hover": "#series canvas", "x": 0.9}, {"read": "#series .detail"},
+        {"click": ".note button"}, {"read": "#viewed"}])",
+                       {"report", "--html", "page.html", "saved.json"});
+    EXPECT_EQ(only(seen[0]), "pair  ·  400 ms of CPU time per rank  ·  80 samples  ·  pair.c:7");
+    EXPECT_THAT(only(seen[1]), StartsWith("parse  ·  200 ms"));
+    EXPECT_EQ(only(seen[2]), "Rank 0 on node  ·  in MPI 600 ms, 60.0%  ·  outside 400 ms");
+    EXPECT_EQ(only(seen[3]), "From rank 1 to rank 0: 2.00 KiB");
+    EXPECT_EQ(only(seen[4]), "lap 12  ·  mean: 10.0 ms (9.00 ms to 11.0 ms)");
+    EXPECT_THAT(only(seen[5]), StartsWith("Rank 1 on node"));
+}

@@ -252,10 +252,12 @@ static void find_conditions(struct diff *diff) {
         is_comparable ? fmin(fmax(old.cpu_speed / current.cpu_speed, 1), MOST_CLOCK_SLOWDOWN) : 1;
     const struct profile *fastest = run_set_fastest(diff->old);
     bool has_one_run = diff->old->runs.count == 1 || diff->current->runs.count == 1;
+    /* Starting MPI can be most of a short run. */
+    double mpi_run_s = mpi_efficiency(&fastest->mpi).run_s;
+    double work_s = (mpi_run_s > 0 ? mpi_run_s : fastest->wall_s) * (1 - run_wait_share(fastest));
     if (diff->rules.least_percent > 0)
-        diff->least_growth_s =
-            fmax(diff->rules.least_percent / 100 * fastest->wall_s * (1 - run_wait_share(fastest)),
-                 has_one_run ? LEAST_SECONDS_OF_ONE_RUN : LEAST_SECONDS);
+        diff->least_growth_s = fmax(diff->rules.least_percent / 100 * work_s,
+                                    has_one_run ? LEAST_SECONDS_OF_ONE_RUN : LEAST_SECONDS);
 }
 
 bool diff_find(struct diff *diff) {

@@ -67,18 +67,19 @@ static bool sets_share_a_run(const struct diff *diff) {
     return false;
 }
 
-/* MPI's calls are there also when the program's own annotations have been compiled out. */
+/* MPI's calls and the sampled functions are there also when the program's own annotations have been
+ * compiled out. */
 static bool has_rows_in_common(const struct diff *diff) {
-    bool shares_mpi = false;
+    bool shares_others = diff->functions.list.count;
     bool had_own_rows = false;
     VECTOR_EACH (change, diff->changes) {
         bool is_shared = !isnan(change_growth(change));
         if (is_shared && change->named->kind != KIND_MPI)
             return true;
-        shares_mpi |= is_shared;
+        shares_others |= is_shared;
         had_own_rows |= change->named->kind != KIND_MPI && !isnan(change->old.seconds);
     }
-    return shares_mpi && !had_own_rows;
+    return shares_others && !had_own_rows;
 }
 
 /* One that matches no row that both sides have, or a row that has vanished. */

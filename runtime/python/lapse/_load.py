@@ -21,7 +21,16 @@ _PART_KEYS = {
     "gpu_kernels": _TIMES,
 }
 # The JSON leaves these out where they are empty.
-_OPTIONAL_TABLES = {*_PART_KEYS, "gpu_metrics", "gpu_losses", "functions", "findings", "series"}
+_OPTIONAL_TABLES = {
+    *_PART_KEYS,
+    "gpu_metrics",
+    "gpu_losses",
+    "functions",
+    "findings",
+    "series",
+    "mpi_ranks",
+    "traffic",
+}
 
 
 class Run:

@@ -39,14 +39,7 @@ function showBalance() {
 
     // Where ranks must share a cell, it shows the one farthest from the median.
     const cellCount = width => Math.max(Math.min(rankCount, Math.floor(width / LEAST_CELL)), 1);
-    function rankInCell(row, cell, cells) {
-        const gap = at => Math.abs(row.times[at] - row.median);
-        const end = Math.floor((cell + 1) * rankCount / cells);
-        let farthest = Math.floor(cell * rankCount / cells);
-        for (let at = farthest + 1; at < end; at++)
-            farthest = gap(at) > gap(farthest) ? at : farthest;
-        return farthest;
-    }
+    const rankInCell = (row, cell, cells) => farthestInCell(at => row.times[at] - row.median, rankCount, cell, cells);
 
     function paint(canvas, row, height, heightOf) {
         const {context, width} = freshContext(canvas, height);
@@ -76,8 +69,7 @@ function showBalance() {
     const kept = time => time ? seconds(time) : "under 0.1% of wall time";
     function pointedAt(row, {offsetX, target}) {
         const cells = cellCount(target.clientWidth);
-        const cell = Math.max(Math.min(Math.floor(offsetX / target.clientWidth * cells), cells - 1), 0);
-        return rankInCell(row, cell, cells);
+        return rankInCell(row, cellAt(offsetX / target.clientWidth, cells), cells);
     }
 
     function describe(row, event) {

@@ -17,15 +17,17 @@ function addChart(parent, {title, lines, x, y, hasDots = false}) {
     const heights = [...points.map(point => point[1]),
         ...lines.flatMap(line => line.band ?? []).flatMap(point => point.slice(1))].filter(Number.isFinite);
 
-    function scaleOf({isLog, ticks}, values, startsAtZero) {
+    function scaleOf({isLog, ticks, format}, values, startsAtZero) {
         const warp = isLog ? Math.log2 : Number;
         let least = values.reduce((a, b) => Math.min(a, b), startsAtZero && !isLog ? 0 : Infinity);
         let most = values.reduce((a, b) => Math.max(a, b), -Infinity);
         if (!(most > least))
             [least, most] = Number.isFinite(least) ? [least, least + (Math.abs(least) || 1)] : [0, 1];
         const rough = (most - least) / 4, unit = 10 ** Math.floor(Math.log10(rough));
-        const step = unit * ([1, 2, 5].find(each => each * unit >= rough) ?? 10);
-        ticks ??= Array.from({length: 6}, (_, at) => isLog ? least * (most / least) ** (at / 3) :
+        const step = format === bytes ? 2 ** Math.ceil(Math.log2(rough)) :
+            unit * ([1, 2, 5].find(each => each * unit >= rough) ?? 10);
+        const doublings = Math.ceil(Math.log2(most / least) / 5);
+        ticks ??= Array.from({length: 6}, (_, at) => isLog ? 2 ** (Math.ceil(Math.log2(least)) + at * doublings) :
             (Math.ceil(least / step) + at) * step).filter(tick => tick <= most + 1e-9 * Math.abs(most));
         return {ticks, share: value => (warp(value) - warp(least)) / (warp(most) - warp(least))};
     }

@@ -102,6 +102,17 @@ function childLists(rows) {
     return lists;
 }
 
+const cellAt = (share, cells) => Math.max(Math.min(Math.floor(share * cells), cells - 1), 0);
+
+// Of the items that share a cell, the index of the one whose gap is the largest, either way.
+function farthestInCell(gapOf, itemCount, cell, cells) {
+    const end = Math.floor((cell + 1) * itemCount / cells);
+    let farthest = Math.floor(cell * itemCount / cells);
+    for (let at = farthest + 1; at < end; at++)
+        farthest = Math.abs(gapOf(at)) > Math.abs(gapOf(farthest)) ? at : farthest;
+    return farthest;
+}
+
 const themed = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
 
 // Clears a canvas and gives a context that draws in CSS pixels, sharp on any screen.

@@ -34,7 +34,8 @@ function describeTime(time, row = {}) {
 function describeNode(node) {
     if (node.kind === "function")
         return joined([visible(node.name), `${seconds(node.cpu_s / view.rankCount)} of CPU time` +
-            (view.rankCount > 1 ? " per rank" : ""), counted(node.samples, "sample"), "function"]);
+            (view.rankCount > 1 ? " per rank" : ""), counted(node.samples, "sample"),
+            node.source ? visible(node.source) : "function"]);
     const isRow = "calls" in node;
     return joined([visible(node.name), describeTime(node.time, node), isRow && `self ${seconds(node.self)}`,
         isRow && counted(node.calls, "call"), isRow && node.kind, node.bytes && bytes(node.bytes),

@@ -3,7 +3,15 @@ const sentences = text => text.replaceAll("\n  ", " ").split("\n").filter(Boolea
 const [title, ...notes] = sentences(extras.heading);
 document.title = `${extras.title} · Lapse`;
 byId("title").textContent = title;
-byId("notes").append(...notes.map(note => element("p", {className: "note"}, note)));
+// A finding leads to the first ranks that it names.
+function noteOf(text) {
+    const MOST_LINKS = 4, unspaced = words => words.replace(/\s/g, "");
+    const finding = [profile.verdict, ...profile.findings ?? []].find(each => each && unspaced(each.text) === unspaced(text));
+    const named = finding && rankParts.length > 1 && finding.ranks.length < ranks.length ? finding.ranks : [];
+    return element("p", {className: "note"}, text, ...named.slice(0, MOST_LINKS).map(rank =>
+        element("button", {onclick: () => address.set({rank, thread: ""})}, `See rank ${rank}`)));
+}
+byId("notes").append(...notes.map(noteOf));
 byId("footing").append(...sentences(extras.footing).map(note => element("p", {}, note)));
 byId("text").textContent = extras.text;
 
@@ -18,6 +26,7 @@ const pictures = [
     ["series", profile.series?.length, showSeries],
     ["flame", profile.nodes.length || profile.functions?.length, showFlameGraph],
     ["balance", rankParts.length > 1, showBalance],
+    ["mpi", profile.mpi_ranks?.length > 1, showMpi],
     ["tables", true, showTables],
 ].flatMap(([id, hasData, show]) => (byId(id).hidden = !hasData) ? [] : [show()]);
 const redraw = () => pictures.forEach(draw => draw());

@@ -3,6 +3,7 @@ function showScaling() {
     const MOST_LINES = 6;
     const {runs, rows, scaling, size_key} = extras.scaling, sizeName = visible(size_key ?? "ranks × threads");
     document.title = `Scaling of ${extras.title} · Lapse`;
+    byId("title").textContent = `Scaling of ${visible(runs[0].program)}, and the profile of its largest run`;
     byId("scaling-title").textContent = `${scaling === "weak" ? "Weak" : "Strong"} scaling over ${sizeName}`;
     const base = runs.find(run => run.speedup !== null) ?? runs[0];
     const x = {name: "size", format: general, isLog: true, ticks: runs.map(run => run.size)};
@@ -13,7 +14,7 @@ function showScaling() {
     return drawnTogether([
         chart("Wall time", {format: seconds}, line("wall time", run => run.wall_s),
             line("ideal", run => base.wall_s * (scaling === "weak" ? 1 : base.size / run.size), true)),
-        chart("Speed-up", {format: value => general(Number(value.toPrecision(3))), isLog: true},
+        chart("Speed-up", {format: value => general(Number(value.toPrecision(4))), isLog: true},
             line("speed-up", run => run.speedup), line("ideal", run => run.size / base.size, true)),
         chart("Efficiency", {format: percent}, line("efficiency", run => run.efficiency), line("ideal", () => 1, true)),
         ...losers.length ? [chart("Rows that lose time", {format: seconds},

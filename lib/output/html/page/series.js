@@ -1,9 +1,10 @@
-// A chart for each series: laps first, and then in the profile's order.
+// A chart for each series: laps first, and the process's own last.
 function showSeries() {
     const FIRST_CHARTS = 4;
     const FORMATS = {s: seconds, bytes, share: percent};
     const MEANINGS = {lap: "time of a lap", counter: "counter", space: "memory allocated", process: ""};
-    const all = [...profile.series].sort((a, b) => (b.kind === "lap") - (a.kind === "lap"));
+    const placeOf = ({kind}) => kind === "lap" ? 0 : kind === "process" ? 2 : 1;
+    const all = [...profile.series].sort((a, b) => placeOf(a) - placeOf(b));
 
     function chartOf(series) {
         const isLap = series.kind === "lap", meaning = MEANINGS[series.kind] ?? "time of a call";
