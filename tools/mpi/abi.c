@@ -1,6 +1,7 @@
 #include "mpi/abi.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stddef.h>
 
 struct abi abi;
@@ -19,6 +20,7 @@ static const struct abi standard_abi = {
     .thread_multiple = 4096,
     .cartesian = 211,
     .graph = 212,
+    .predefined_types = {{0, 0x400}},
 };
 
 static const struct abi mpich_abi = {
@@ -36,6 +38,7 @@ static const struct abi mpich_abi = {
     .thread_multiple = 3,
     .cartesian = 2,
     .graph = 1,
+    .predefined_types = {{0x4c000000, 0x1000000}},
 };
 
 static const struct abi open_mpi_abi = {
@@ -55,6 +58,21 @@ static const struct abi open_mpi_abi = {
 static mpi_word address_of(void *scope, const char *variable) {
     void *found = dlsym(RTLD_DEFAULT, variable);
     return (mpi_word)(found ? found : dlsym(scope, variable));
+}
+
+/* Widens an address to the loaded segment that it lies in. */
+static int widen_to_segment(struct dl_phdr_info *object, size_t size, void *context) {
+    (void)size;
+    struct handle_range *range = context;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        mpi_word start = object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && range->start - start < segment->p_memsz) {
+            *range = (struct handle_range){start, segment->p_memsz};
+            return 1;
+        }
+    }
+    return 0;
 }
 
 static bool is_standard(void *scope) {
@@ -82,6 +100,11 @@ static bool find_constants(struct abi *found, void *scope) {
         found->null_type = address_of(scope, "ompi_mpi_datatype_null");
         found->null_request = address_of(scope, "ompi_request_null");
         found->no_operation = address_of(scope, "ompi_mpi_op_no_op");
+        /* Predefined types are variables, and derived ones are on the heap. */
+        found->predefined_types[0].start = found->world;
+        found->predefined_types[1].start = address_of(scope, "ompi_mpi_2dblcplex");
+        for (size_t at = 0; at < COUNT_OF(found->predefined_types); at++)
+            dl_iterate_phdr(widen_to_segment, &found->predefined_types[at]);
     } else if (dlsym(scope, "MPIR_Dup_fn")) {
         *found = mpich_abi;
     } else {

@@ -26,6 +26,10 @@ struct abi {
     mpi_word world, null_communicator, null_type, null_request, no_operation, in_place;
     int any_source, any_tag, no_process, root, thread_multiple, cartesian, graph;
     mpi_word fortran_in_place;
+    /* Where the handles of predefined types lie. The program has copies of some of Open MPI's. */
+    struct handle_range {
+        mpi_word start, size;
+    } predefined_types[2];
     mpi_word (*from_fortran[HANDLE_KINDS])(int); /* NULL where the handle is the same */
 
     /* These are PMPI functions, so other tools do not see them. */
@@ -57,5 +61,10 @@ extern HIDDEN struct abi abi;
 bool abi_detect(void *scope);
 /* Whether the MPI in `scope` is that one. */
 bool abi_serves(void *scope);
+
+static inline bool abi_is_predefined_type(mpi_word type) {
+    return type - abi.predefined_types[0].start < abi.predefined_types[0].size ||
+           type - abi.predefined_types[1].start < abi.predefined_types[1].size;
+}
 
 #endif

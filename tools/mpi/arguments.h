@@ -3,6 +3,7 @@
 #define LAPSE_MPI_ARGUMENTS_H
 
 #include "mpi/binding.h"
+#include "mpi/type_sizes.h"
 
 struct arguments {
     const struct binding *binding;
@@ -62,10 +63,7 @@ ALWAYS_INLINE mpi_word argument_handle(struct arguments arguments, enum role rol
 
 /* MPI may ignore a type, so it is not asked about one that moves nothing. */
 ALWAYS_INLINE uint64_t bytes_of(int64_t count, mpi_word type) {
-    int64_t size = 0;
-    if (count <= 0 || !type || type == abi.null_type || abi.type_size(type, &size) != 0 || size < 0)
-        return 0;
-    return (uint64_t)count * (uint64_t)size;
+    return LIKELY(count > 0) ? (uint64_t)count * type_size(type) : 0;
 }
 
 ALWAYS_INLINE uint64_t argument_bytes(struct arguments arguments, enum role count, enum role type) {

@@ -16,15 +16,19 @@ static int fail_without_mpi(void) {
 
 /* ---- Before the call: what it sends, and what it waits for. ---- */
 
+ALWAYS_INLINE void publish_wait(struct call *call, struct spool_mpi_wait wait) {
+    struct spool_mpi_wait *place = &call->thread->record->waits[call->wait_count++];
+    *place = wait;
+    *(struct spool_mpi_wait *)((char *)place + *mpi.mirror) = wait;
+}
+
 ALWAYS_INLINE void add_wait(struct call *call, struct spool_mpi_wait wait) {
     if (has_argument(call->arguments, NEW_REQUEST)) {
         call->request.wait = wait;
         call->request.waits = true;
-        return;
+    } else {
+        publish_wait(call, wait);
     }
-    struct spool_mpi_wait *place = &call->thread->record->waits[call->wait_count++];
-    *place = wait;
-    *(struct spool_mpi_wait *)((char *)place + *mpi.mirror) = wait;
 }
 
 ALWAYS_INLINE void post(struct call *call, enum posting posting, enum role rank, enum role tag) {
@@ -60,27 +64,31 @@ static void describe_requests(struct call *call) {
     struct arguments arguments = call->arguments;
     struct mpi_thread *thread = call->thread;
     int count = has_argument(arguments, REQUEST_COUNT) ? argument_int(arguments, REQUEST_COUNT) : 1;
-    bool starts = arguments.binding->action == START;
-    if (!starts && count > (int)thread->wait_capacity)
-        state_make_room_for_waits(thread, (uint32_t)count);
-    for (int at = 0; at < count; at++) {
-        mpi_word handle = argument_handle_at(arguments, REQUESTS, HANDLE_REQUEST, at);
-        struct spool_mpi_wait wait;
-        if (starts) {
-            call->payload.bytes += request_start(thread, handle);
-        } else if (call->wait_count + 1 == thread->wait_capacity && at + 1 < count) {
-            add_wait(call, (struct spool_mpi_wait){0}); /* stands for the rest */
-            return;
-        } else if (request_wait(handle, &wait)) {
-            add_wait(call, wait);
-            call->payload.peer =
-                count == 1 && wait.kind <= MPI_WAIT_RECEIVE && wait.kind ? wait.peer : -1;
-            call->payload.tag = call->payload.peer >= 0 ? wait.tag : -1;
-        }
+    if (arguments.binding->action == START) {
+        for (int at = 0; at < count; at++)
+            call->payload.bytes +=
+                request_start(thread, argument_handle_at(arguments, REQUESTS, HANDLE_REQUEST, at));
+        return;
     }
+    if (UNLIKELY(count > (int)thread->wait_capacity))
+        state_make_room_for_waits(thread, (uint32_t)count);
+    int room = count > (int)thread->wait_capacity ? (int)thread->wait_capacity - 1 : count;
+    state_lock();
+    for (int at = 0; at < room; at++) {
+        const struct spool_mpi_wait *wait =
+            request_wait(argument_handle_at(arguments, REQUESTS, HANDLE_REQUEST, at));
+        if (wait)
+            publish_wait(call, *wait);
+    }
+    state_unlock();
+    if (room < count)
+        publish_wait(call, (struct spool_mpi_wait){0}); /* stands for the rest */
+    const struct spool_mpi_wait *only = call->wait_count == 1 ? thread->record->waits : NULL;
+    if (only && (only->kind == MPI_WAIT_SEND || only->kind == MPI_WAIT_RECEIVE))
+        call->payload = (struct span_payload){0, only->peer, only->tag};
 }
 
-static void begin_collective(struct call *call, bool needs_all) {
+ALWAYS_INLINE void begin_collective(struct call *call, bool needs_all) {
     struct spool_mpi_communicator *record = call->communicator->record;
     uint32_t function = call->arguments.binding->name->id;
     SET(record->function, function);
@@ -94,7 +102,7 @@ static void begin_collective(struct call *call, bool needs_all) {
                    });
 }
 
-static void describe_collective(struct call *call) {
+ALWAYS_INLINE void describe_collective(struct call *call) {
     struct collective collective = collective_measure(call->arguments, call->communicator);
     if (has_argument(call->arguments, NEW_PERSISTENT)) {
         /* Its starts have no order among the communicator's collectives. */
@@ -154,7 +162,7 @@ static NOINLINE void describe_other(struct call *call) {
     } else if (action == CANCEL) {
         state_set_flag(MPI_MISCOUNTS);
     } else if (action == ONE_SIDED || action == TIMED) {
-        call->request.waits = true; /* for something unknown */
+        call->request = (struct request){.waits = true}; /* for something unknown */
         (action == TIMED ? measure_buffers : describe_one_sided)(call);
     }
 }
@@ -167,7 +175,7 @@ ALWAYS_INLINE void describe(struct call *call) {
             call->thread, argument_handle(arguments, COMMUNICATOR, HANDLE_COMMUNICATOR),
             HANDLE_COMMUNICATOR);
     if (arguments.binding->makes_request)
-        call->request = (struct request){0};
+        call->request.waits = call->request.is_persistent = false;
     if (action >= MESSAGE && action <= PROBE_AND_TAKE) {
         if (UNLIKELY(!call->communicator))
             return;
@@ -177,6 +185,8 @@ ALWAYS_INLINE void describe(struct call *call) {
             post(call, POST_SEND, DESTINATION, SEND_TAG);
     } else if (has_argument(arguments, REQUESTS)) {
         describe_requests(call);
+    } else if (action >= COLLECTIVE && call->communicator) {
+        describe_collective(call);
     } else {
         describe_other(call);
     }

@@ -49,8 +49,8 @@ static int local_size(const struct communicator *communicator) {
     return size;
 }
 
-struct collective collective_measure(struct arguments arguments,
-                                     const struct communicator *communicator) {
+struct collective collective_measure_other(struct arguments arguments,
+                                           const struct communicator *communicator) {
     enum action action = arguments.binding->action;
     bool has_root = has_argument(arguments, ROOT);
     int root = has_root ? argument_int(arguments, ROOT) : 0;
@@ -93,6 +93,6 @@ struct collective collective_measure(struct arguments arguments,
         bytes = argument_bytes(arguments, SEND_COUNT, SEND_TYPE);
         return (struct collective){
             bytes, 2 * bytes + argument_bytes(arguments, RECEIVE_COUNT, RECEIVE_TYPE),
-            action == BARRIER || (bytes && (action == ALLREDUCE || is_root))};
+            bytes && is_root};
     }
 }

@@ -11,7 +11,18 @@ struct collective {
     bool needs_all;
 };
 
-struct collective collective_measure(struct arguments arguments,
-                                     const struct communicator *communicator);
+struct collective collective_measure_other(struct arguments arguments,
+                                           const struct communicator *communicator);
+
+/* The commonest come first. */
+ALWAYS_INLINE struct collective collective_measure(struct arguments arguments,
+                                                   const struct communicator *communicator) {
+    if (arguments.binding->action == BARRIER)
+        return (struct collective){0, 0, true};
+    if (arguments.binding->action != ALLREDUCE)
+        return collective_measure_other(arguments, communicator);
+    uint64_t bytes = argument_bytes(arguments, SEND_COUNT, SEND_TYPE);
+    return (struct collective){bytes, 2 * bytes, bytes};
+}
 
 #endif

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 enum {
-    MOST_CHANNELS = 4096 /* of a thread, beside one for each peer */
+    MOST_CHANNELS = 4096, /* of a thread, beside one for each peer */
+    RECENT_BITS = 6,
 };
 
 static struct map requests;
+static struct map_entry recent_requests[1 << RECENT_BITS];
 
 static struct spool_mpi_channel *find_channel(const struct mpi_thread *thread, uint64_t key) {
     return (struct spool_mpi_channel *)(uintptr_t)map_get(&thread->channels, key);
@@ -57,8 +59,11 @@ void message_count_bytes(struct mpi_thread *thread, const struct envelope *envel
         SET(channel->bytes, channel->bytes + envelope->bytes);
 }
 
-static struct request *find_request(mpi_word handle) {
-    return (struct request *)(uintptr_t)map_get(&requests, handle);
+ALWAYS_INLINE struct request *find_request(mpi_word handle) {
+    struct map_entry *recent = &recent_requests[handle * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+    if (UNLIKELY(recent->key != handle || !recent->value))
+        *recent = (struct map_entry){handle, map_get(&requests, handle)};
+    return (struct request *)(uintptr_t)recent->value;
 }
 
 void request_keep(mpi_word handle, const struct request *request) {
@@ -68,20 +73,22 @@ void request_keep(mpi_word handle, const struct request *request) {
         free(kept);
         kept = NULL;
     }
-    if (kept)
+    if (kept && UNLIKELY(request->is_persistent)) {
         *kept = *request;
+    } else if (kept) {
+        kept->wait = request->wait;
+        kept->waits = request->waits;
+        kept->is_persistent = false;
+    }
     state_unlock();
 }
 
-bool request_wait(mpi_word handle, struct spool_mpi_wait *wait) {
+const struct spool_mpi_wait *request_wait(mpi_word handle) {
+    static const struct spool_mpi_wait unknown;
     if (handle == abi.null_request)
-        return false;
-    state_lock();
+        return NULL;
     const struct request *request = find_request(handle);
-    bool waits = !request || request->waits;
-    *wait = request ? request->wait : (struct spool_mpi_wait){0};
-    state_unlock();
-    return waits;
+    return !request ? &unknown : request->waits ? &request->wait : NULL;
 }
 
 uint64_t request_start(struct mpi_thread *thread, mpi_word handle) {

@@ -78,8 +78,8 @@ ALWAYS_INLINE struct spool_mpi_wait message_post(struct mpi_thread *thread,
 
 /* MPI uses a handle again once its request is done, so none is ever removed. */
 void request_keep(mpi_word handle, const struct request *request);
-/* False if the request waits for nothing. */
-bool request_wait(mpi_word handle, struct spool_mpi_wait *wait);
+/* NULL if the request waits for nothing. Call it with the lock held. */
+const struct spool_mpi_wait *request_wait(mpi_word handle);
 /* Posts a persistent request, and returns the bytes that it sends. */
 uint64_t request_start(struct mpi_thread *thread, mpi_word handle);
 
