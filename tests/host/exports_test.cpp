@@ -72,6 +72,10 @@ TEST(HostExports, EachToolHasItsHooksAndNothingElse) {
             continue;
         }
         Names exported = exports_of(entry.path());
+        if (entry.path().filename() == "mpi_tool.so") {
+            EXPECT_THAT(exported, Each(testing::MatchesRegex("(MPI|mpi)_.*|lapse_recorder_.*")));
+            continue;
+        }
         if (entry.path().filename() == "multi_tool.so") {
             for (const char *tuning :
                  {"declare_output_type", "declare_input_type", "request_values", "begin_context",
