@@ -106,6 +106,8 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
     find_cause(&found, rank);
     found.rank = rank->processes.items->identity.rank;
     found.has_mpi = rank->mpi.ranks.count;
+    VECTOR_EACH (process, rank->processes)
+        found.cpu_wait_s = fmax(found.cpu_wait_s, process->cpu_wait_s);
     struct slowdown *added = VECTOR_PUSH(*list);
     if (!added)
         return false;
@@ -135,8 +137,13 @@ static double cpu_share(const struct series *waits, struct period period) {
 static bool is_the_programs(const struct slowdown *found, const struct series *waits) {
     const struct trend *trend = &found->trend;
     double slow_share = cpu_share(waits, found->slow);
-    if (isnan(slow_share))
-        return !trend->spares_quickest;
+    if (isnan(slow_share)) {
+        /* With no series of it, all of the wait may have fallen in the slow steps. */
+        double from_s = trend->shape == TREND_RISE ? found->usual.to_s : found->slow.from_s;
+        slow_share = 1 - found->cpu_wait_s / fmax(found->slow.to_s - from_s, trend->lost_s);
+        return !trend->spares_quickest &&
+               trend->slow.seconds * slow_share >= trend->least_ratio * trend->usual.seconds;
+    }
     double crowding = fmax(fmin(cpu_share(waits, found->usual), 1) / slow_share, 1);
     if (trend->spares_quickest && slow_share < 0.95)
         return false;
