@@ -126,6 +126,8 @@ TEST_F(Package, StaticLibraryNeedsNoSharedOne) {
     expect_main_job({"./app"});
     // multi_tool brings liblapse.so into the process, beside the program's copy.
     expect_main_job({prefix / "bin/lapse", "run", "-t", "timer,trace", "./app"});
+    std::string report = must({prefix / "bin/lapse", "run", "-o", "default", "./app"}).err;
+    EXPECT_THAT(report, AllOf(testing::ContainsRegex("\nsolve +3 "), Not(HasSubstr("lapse: "))));
     EXPECT_THAT(must({"nm", "--dynamic", "--defined-only", "app"}).out, HasSubstr(" lapse_mark\n"));
     fs::remove_all(prefix);
     EXPECT_EQ(must({"./app"}).err, "");
@@ -165,6 +167,8 @@ TEST_F(Package, PipInstallsThePackageTheToolsAndTheCommandFromGit) {
          {{"PYTHONPATH", WHEEL_BUILDER}, {"CMAKE_BUILD_PARALLEL_LEVEL", "2"}});
     expect_main_job({prefix / "bin/python", "consumer/app.py"});
     expect_main_job({prefix / "bin/lapse", "run", prefix / "bin/python", "consumer/app.py"});
+    const char *load = "import lapse; print(lapse.load('lapse-out').sections[0]['calls'])";
+    EXPECT_EQ(must({prefix / "bin/python", "-c", load}).out, "3\n");
     expect_find_package_works();
 }
 
