@@ -99,7 +99,7 @@ bool watch_run(struct run *run, struct watch watch) {
         bool shown = show(&watch, &status, pause_s) && fflush(stdout) == 0;
         bool goes_on = shown && may_go_on(&status);
         bool needs_survey = status.missing_ranks || views % VIEWS_PER_SURVEY == 0 ||
-                            run->processes.count < FILES_PER_SECOND / VIEWS_PER_SURVEY;
+                            (double)run->processes.count < FILES_PER_SECOND / VIEWS_PER_SURVEY;
         profile_free(&status);
         if (!goes_on)
             return shown;

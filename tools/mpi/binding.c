@@ -91,7 +91,7 @@ static void describe(struct binding *binding, enum function function, enum form 
             binding->positions[strchr(ROLE_LETTERS, roles[at]) - ROLE_LETTERS] = (uint8_t)(at + 1);
     binding->argument_count = (uint8_t)strlen(roles);
     binding->action = functions[function].action;
-    binding->form = form;
+    binding->form = (uint8_t)form;
     binding->makes_request = strpbrk(roles, "QP");
     binding->object_kind = strncmp(name, "Win_", 4) == 0    ? HANDLE_WINDOW
                            : strncmp(name, "File_", 5) == 0 ? HANDLE_FILE
