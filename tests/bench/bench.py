@@ -46,10 +46,11 @@ from pathlib import Path
 from call_cases import Calls
 from case import Case
 from command_cases import Commands
+from gate_cases import Gate
 from measure import FailedError, Machine, UnavailableError
 from mpi_cases import Mpi
-from source_cases import Sources
 from series_cases import Series
+from source_cases import Sources
 from state_cases import State
 
 Groups = dict[str, Callable[[], Iterator[Case]]]
@@ -64,7 +65,7 @@ def named(text: str) -> tuple[str, str]:
 
 
 def parse_arguments() -> argparse.Namespace:
-    groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands]
+    groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands, Gate.gate]
     groups += [Mpi.mpi]
     groups += [Sources.sources, State.state, State.large_job, Series.series]
     parser = argparse.ArgumentParser(
@@ -121,6 +122,7 @@ def main() -> int:
         calls = Calls(machine, plugins, hosts, dict(arguments.peer))
         groups: Groups = {name: getattr(calls, name) for name in DEFAULT + OTHERS}
         groups["commands"] = Commands(machine).commands
+        groups["gate"] = Gate(machine).gate
         groups["sources"] = Sources(calls).sources
         groups["series"] = Series(machine).series
         state = State(machine, plugins)

@@ -77,6 +77,8 @@ class Commands:
             yield self.case(words, "200 rows", one)
             yield self.case(words, "100,000 rows", wide)
         yield self.case("report --html out.html", "10,000 ranks of 200 rows", many)
+        yield self.case("report -f json", "10,000 ranks of 200 rows", many)
+        yield self.case("compare", "1, 1,000 and 10,000 ranks of 200 rows", one, thousand, many)
         yield self.case("diff", "200 rows", one, one)
         yield self.case("diff", "100,000 rows", wide, wide)
         yield self.case("diff", "1,000 ranks of 200 rows", thousand, thousand)

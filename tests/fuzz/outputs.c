@@ -1,6 +1,7 @@
 #include "outputs.h"
 
 #include "analysis/profile/profile_merge.h"
+#include "output/json/comparison_json.h"
 #include "output/json/profile_write.h"
 #include "output/text/profile_csv.h"
 #include "output/text/profile_diff.h"
@@ -25,6 +26,19 @@ static void check_json(const struct profile *profile) {
     free(text);
 }
 
+static void compare(const struct profile *old, const struct profile *current, FILE *sink) {
+    struct run_set sets[] = {{.runs = {(struct profile *)old, 1, 1}},
+                             {.runs = {(struct profile *)current, 1, 1}}};
+    struct diff diff = {
+        .old = sets, .current = sets + 1, .rules = {1, 10, false, (char *[]){NULL}}};
+    if (!diff_find(&diff))
+        abort();
+    struct gate gate = gate_judge(&diff);
+    diff_print(&diff, true, sink);
+    diff_write_json(&diff, &gate, sink);
+    diff_free(&diff);
+}
+
 void make_outputs(const struct profile *profile) {
     FILE *sink = fopen("/dev/null", "w");
     struct profile rank = {0};
@@ -37,8 +51,7 @@ void make_outputs(const struct profile *profile) {
     profile_print_table(&run, sink);
     profile_print(&rank, (struct view){true, true, true, true, 60}, sink);
     profile_print_csv(profile, profile, true, sink);
-    profile_print_diff(profile, &run, (struct diff_rules){1, 10, false}, &(struct diff_verdict){0},
-                       sink);
+    compare(profile, &run, sink);
     profile_free(&run);
     profile_free(&rank);
     fclose(sink);

@@ -130,3 +130,25 @@ TEST(Sets, AMissingRunShowsAndAnIdPicksASetOrARun) {
         EXPECT_THAT(outcome.err, HasSubstr("lacks some of its runs"));
     }
 }
+
+TEST(Noise, RanksThatWaitForEachOthersCpuAreJudgedByTheirWork) {
+    Sandbox box;
+    const auto write = [&](const std::string &name, uint64_t call, size_t exchanges,
+                           uint64_t wait) {
+        for (int rank = 0; rank < 2; rank++) {
+            MadeSpool spool(rank, 2, name);
+            spool.header.end_tick = START + 100 * call + exchanges * wait;
+            spool.header.cpu_wait_ns = exchanges * wait * 2 / 3;
+            spool.region("solve", Ticks(100, call));
+            spool.region("MPI_Wait", Ticks(exchanges, wait), 0, KIND_MPI);
+            spool.write(box, name);
+        }
+        return box.lapse({"diff", "--fail-above", "10", "old", name});
+    };
+    write("old", MS, 100, MS / 10);
+    Outcome busy = write("busy", MS, 100, 3 * MS);
+    EXPECT_EQ(busy.status, 0);
+    EXPECT_THAT(busy.out, HasSubstr("too large to tell in the wall"));
+    EXPECT_EQ(write("slower", 13 * MS / 10, 100, 3 * MS).status, 1);
+    EXPECT_EQ(write("chattier", MS, 300, MS).status, 2);
+}

@@ -31,9 +31,11 @@ bool diff_pattern_matches(const char *pattern, const char *name) {
 static double doubt_in_net_time(const struct diff *diff, const struct row *named, double seconds) {
     double old = diff->old_conditions.wait_share;
     double current = diff->current_conditions.wait_share;
-    /* A wait costs more than its length: cold caches, and other threads' waits for this one. */
-    double doubt_s =
-        seconds * fabs(current - old) * (diff->current_conditions.is_parallel ? 2 : 0.25);
+    /* A wait costs more than its length: caches go cold, and other threads spin until it is over.
+     */
+    double doubt_s = seconds * (diff->current_conditions.is_parallel
+                                    ? fmax(old, current) + 2 * fabs(current - old)
+                                    : 0.25 * fabs(current - old));
     if (!named)
         return doubt_s;
     /* Waits come a slice at a time, and need not fall evenly on a row that is part of the run. */
@@ -95,7 +97,7 @@ static bool measure(const struct diff *diff, struct change *change, double *scra
     bool is_past = is_past_limit(diff, change, undisturbed);
     if (!is_past && is_mpi) {
         /* A rank that waits for a CPU keeps even the quickest one waiting. */
-        pair.noise_s += was_disturbed ? diff->current_conditions.delay_s : 0;
+        pair.noise_s += was_disturbed ? fmin(diff->current_conditions.delay_s, pair.new_s) : 0;
     } else if (!is_past && isfinite(pair.new_s - pair.old_s)) {
         bool is_noisy = was_disturbed || pair.noise_s > limit_of(diff) * pair.old_s * 0.75;
         bool has_grown = pair.new_s > (1 + limit_of(diff)) * pair.old_s;
@@ -128,7 +130,8 @@ static bool is_too_noisy(const struct diff *diff, const struct change *change) {
                 fmax((limit_of(diff) + HIDDEN_SHARE) * fabs(pair.old_s), least_s));
 }
 
-static enum trend trend_of(const struct diff *diff, const struct change *change, bool is_past) {
+static enum change_trend trend_of(const struct diff *diff, const struct change *change,
+                                  bool is_past) {
     double share = change->named && !change->is_named ? diff->rules.least_percent / 100 : 0;
     double least_s = diff->rules.least_percent > 0 ? LEAST_SECONDS : 0;
     double growth = change_growth(change);

@@ -17,7 +17,7 @@ struct diff_rules {
     char *const *patterns; /* names or shell patterns, ending with NULL */
 };
 
-enum trend {
+enum change_trend {
     TREND_SLOWER,
     TREND_FASTER,
     TREND_NEW,
@@ -41,7 +41,7 @@ struct change {
     enum basis basis;
     double noise_s;
     double own_s; /* of a slower row: the part that no other row accounts for */
-    enum trend trend;
+    enum change_trend trend;
     bool is_named; /* by the rules */
     bool is_gated, fails;
 };

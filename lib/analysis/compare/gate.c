@@ -9,6 +9,7 @@
 
 /* Rows with this much of the time can vouch for a wall time that is too noisy itself. */
 #define VOUCHING_SHARE 0.8
+#define VOUCHING_SHARE_IF_BUSY 0.5
 
 static const char *run_shortfall(const struct profile *run) {
     VECTOR_EACH (process, run->processes) {
@@ -99,15 +100,22 @@ static const char *unmet_pattern(const struct diff *diff) {
     return NULL;
 }
 
+/* On a busy machine, time in MPI is mostly the wait for a rank that has no CPU. It is left out, as
+ * long as there are no more calls than before. */
 static bool rows_vouch_for_wall(const struct diff *diff) {
     const struct profile *run = run_set_fastest(diff->current);
     double clear_s = 0;
+    double all_s = run->summed_wall_s;
     VECTOR_EACH (change, diff->changes) {
         const struct row *row = timed_row_in(run, change->named);
-        if (row && change->trend != TREND_TOO_NOISY && !isnan(change->old.seconds))
+        if (row && row->kind == KIND_MPI && diff->was_disturbed &&
+            change->current.calls <= change->old.calls)
+            all_s -= row_elapsed_self(row);
+        else if (row && change->trend != TREND_TOO_NOISY && !isnan(change->old.seconds))
             clear_s += row_elapsed_self(row);
     }
-    return !diff->wall.is_named && clear_s >= VOUCHING_SHARE * run->summed_wall_s;
+    return !diff->wall.is_named && clear_s > 0 &&
+           clear_s >= (diff->was_disturbed ? VOUCHING_SHARE_IF_BUSY : VOUCHING_SHARE) * all_s;
 }
 
 PRINTF_LIKE(2, 3) static struct gate verdict(enum gate_outcome outcome, const char *format, ...) {
@@ -121,8 +129,8 @@ PRINTF_LIKE(2, 3) static struct gate verdict(enum gate_outcome outcome, const ch
 
 static struct gate judge_noise(const struct diff *diff) {
     size_t noisy_rows = 0;
-    bool is_open =
-        diff->wall.is_gated && diff->wall.trend == TREND_TOO_NOISY && !rows_vouch_for_wall(diff);
+    bool is_wall_noisy = diff->wall.is_gated && diff->wall.trend == TREND_TOO_NOISY;
+    bool is_open = is_wall_noisy && !rows_vouch_for_wall(diff);
     VECTOR_EACH (change, diff->changes) {
         noisy_rows += change->is_gated && change->trend == TREND_TOO_NOISY;
         is_open |= change->is_named && change->trend == TREND_TOO_NOISY;
@@ -137,12 +145,16 @@ static struct gate judge_noise(const struct diff *diff) {
     struct cell rest = {""};
     if (!is_limited && diff->least_growth_s > 0)
         least = display_format(" and %s", display_seconds(diff->least_growth_s).text);
-    if (noisy_rows)
-        rest = display_format(" In %zu row%s the noise is too large to tell.", noisy_rows,
-                              display_plural(noisy_rows));
-    return verdict(GATE_PASSED, "Passed: no time%s grew by more than %g%%%s.%s",
-                   is_limited ? " that was named" : "", diff->rules.fail_percent, least.text,
-                   rest.text);
+    if (noisy_rows || is_wall_noisy)
+        rest = display_format(
+            " The noise is too large to tell in %s%s%s.", is_wall_noisy ? "the wall time" : "",
+            is_wall_noisy && noisy_rows ? " and " : "",
+            noisy_rows ? display_format("%zu row%s", noisy_rows, display_plural(noisy_rows)).text
+                       : "");
+    return verdict(GATE_PASSED, "Passed: no time%s %s by more than %g%%%s.%s",
+                   is_limited ? " that was named" : "",
+                   *rest.text ? "is seen to have grown" : "grew", diff->rules.fail_percent,
+                   least.text, rest.text);
 }
 
 struct gate gate_judge(const struct diff *diff) {

@@ -1,8 +1,10 @@
 #include "output/html/html.h"
 
+#include "analysis/findings/trend.h"
 #include "analysis/spool/json_fields.h"
 #include "output/json/comparison_json.h"
 #include "output/json/profile_write.h"
+#include "output/json/series_write.h"
 #include "output/text/profile_notes.h"
 #include "output/text/profile_table.h"
 
@@ -57,12 +59,20 @@ static cJSON *infinite_counters(const struct profile *profile) {
     return json_if(sound, list);
 }
 
+/* The time from one MPI call to the next, where the terminal charts that. */
+static cJSON *pace_of(const struct profile *profile) {
+    const struct series *pacer = trend_pacer(profile);
+    struct series pace;
+    return pacer && trend_pace(pacer, &pace) ? series_to_json(&pace) : cJSON_CreateNull();
+}
+
 static bool write_data(const struct html_page *page, FILE *out) {
     const struct profile *profile = page->profile;
     cJSON *extras = cJSON_CreateObject();
     bool sound = json_put(extras, "title", cJSON_CreateString(profile_title(profile).text)) &&
                  json_put(extras, "heading", printed(profile_print_heading, profile)) &&
                  json_put(extras, "footing", printed(profile_print_footing, profile)) &&
+                 json_put(extras, "pace", pace_of(profile)) &&
                  json_put(extras, "text", printed(profile_print_table, profile)) &&
                  json_put(extras, "infinite_counters", infinite_counters(profile)) &&
                  (!page->scaling ||

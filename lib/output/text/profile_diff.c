@@ -40,6 +40,8 @@ static struct cell calls_of(const struct change_side *side) {
 }
 
 static struct cell noise_of(const struct change *change) {
+    if (change->noise_s >= 10 * change->old.seconds && change->noise_s > 0)
+        return display_format(">999%%");
     return change->noise_s > 0 ? display_share(change->noise_s, change->old.seconds)
                                : (struct cell){""};
 }
@@ -73,7 +75,8 @@ static void print_changes(const struct diff *diff, bool all, FILE *out) {
     bool is_used[BASES] = {0};
     is_used[diff->wall.basis] = true;
     const struct change *changes = diff->changes.items;
-    for (enum trend trend = 0; changes && trend < TREND_SAME; changes += diff->counts[trend++]) {
+    for (enum change_trend trend = 0; changes && trend < TREND_SAME;
+         changes += diff->counts[trend++]) {
         size_t count = diff->counts[trend];
         size_t shown = all || count <= SHOWN_CHANGES + 1 ? count : SHOWN_CHANGES;
         for (size_t at = 0; at < count; at++) {

@@ -2,9 +2,11 @@
 function showSeries() {
     const FIRST_CHARTS = 4;
     const FORMATS = {s: seconds, bytes, share: percent};
-    const MEANINGS = {lap: "time of a lap", counter: "counter", space: "memory allocated", process: ""};
-    const placeOf = ({kind}) => kind === "lap" ? 0 : kind === "process" ? 2 : 1;
-    const all = [...profile.series].sort((a, b) => placeOf(a) - placeOf(b));
+    const MEANINGS = {lap: "time of a lap", pace: "from call to call", counter: "counter",
+        space: "memory allocated", process: ""};
+    const placeOf = ({kind}) => kind === "lap" || kind === "pace" ? 0 : kind === "process" ? 2 : 1;
+    const all = [...extras.pace ? [{...extras.pace, kind: "pace"}] : [], ...profile.series]
+        .sort((a, b) => placeOf(a) - placeOf(b));
 
     function chartOf(series) {
         const isLap = series.kind === "lap", meaning = MEANINGS[series.kind] ?? "time of a call";
