@@ -73,3 +73,10 @@ TEST(Program, TheCommandItselfIsRecordedThoughItOnlyWaits) {
     EXPECT_THAT(Sandbox().lapse({"run", "timeout", "600", "sleep", "0.15"}).err,
                 HasSubstr("nothing was recorded"));
 }
+
+TEST(Program, ItsDescriptorsAreLeftAlone) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    run_script(box, "'" + test_program("cpu_annotated") + "' descriptors");
+    EXPECT_EQ(read_json(box.file(".profile.json"))["complete"], true);
+}

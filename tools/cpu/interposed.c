@@ -16,7 +16,7 @@
 
 static void *next_pthread_create, *next_unshare, *next_setns, *next__exit;
 static pthread_key_t exit_key;
-static bool has_exit_key;
+static bool wraps_threads;
 
 static uintptr_t next_function(void **known, const char *name) {
     if (!LOAD(*known))
@@ -33,10 +33,17 @@ static void end_thread(void *unused) {
     guard_leave(&guard);
 }
 
+static bool is_own_code(uintptr_t address) {
+    extern HIDDEN const char own_start[] __asm__("__ehdr_start"), own_end[] __asm__("__etext");
+    return address >= (uintptr_t)own_start && address < (uintptr_t)own_end;
+}
+
 /* Now, since the loader cannot be called from a signal handler, or while a constructor waits. */
 __attribute__((constructor)) static void prepare(void) {
     (void)NEXT(pthread_create), (void)NEXT(_exit);
-    STORE_RELEASE(has_exit_key, pthread_key_create(&exit_key, end_thread) == 0);
+    /* Behind a sanitizer, a new thread would run the tool's code before the sanitizer knows it. */
+    bool is_first = is_own_code((uintptr_t)dlsym(RTLD_DEFAULT, "pthread_create"));
+    STORE_RELEASE(wraps_threads, is_first && pthread_key_create(&exit_key, end_thread) == 0);
 }
 
 struct thread_start {
@@ -64,7 +71,7 @@ static void *start_thread(void *allocated) {
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*body)(void *), void *argument) {
     struct thread_start *start =
-        LOAD_ACQUIRE(has_exit_key) && !program_is_scout(body) && program_is_sampled()
+        LOAD_ACQUIRE(wraps_threads) && !is_own_code((uintptr_t)body) && program_is_sampled()
             ? malloc(sizeof *start)
             : NULL;
     if (!start)

@@ -117,10 +117,6 @@ static void *scout(void *unused) {
     return unused;
 }
 
-bool program_is_scout(void *(*body)(void *)) {
-    return body == scout;
-}
-
 void program_start_scout(void) {
     int saved_errno = errno;
     STORE(program.stops, 0);

@@ -16,7 +16,6 @@ bool program_is_wanted(void);
 /* The spool has begun, or has ended. */
 void program_is_found(void);
 void program_has_ended(void);
-bool program_is_scout(void *(*body)(void *));
 /* Around a call that fails in a process with more than one thread. */
 bool program_stop_scout(void);
 void program_start_scout(void);

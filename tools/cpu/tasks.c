@@ -17,6 +17,7 @@ enum {
     /* The scheduler's figures move in steps of a tick, so a shorter interval says little. */
     SHORTEST_INTERVAL_NS = 50000000,
     INTERVAL_NS_PER_THREAD = 15000000,
+    LEAST_BUSY_NS = 1000000,
     OWN_THREADS = 2,
 };
 
@@ -75,7 +76,8 @@ static void account(struct sampled_thread *thread, uint64_t now_ns) {
     if (!read_times(thread->tid, &running_ns, &queued_ns))
         return;
     uint64_t queued = ticks_between(thread->queued_ns, queued_ns);
-    uint64_t wanted = ticks_between(thread->running_ns, running_ns) + queued;
+    uint64_t ran = ticks_between(thread->running_ns, running_ns);
+    uint64_t wanted = ran + queued;
     thread->running_ns = running_ns;
     thread->queued_ns = queued_ns;
     threads.scheduling.queued_ns += queued;
@@ -83,7 +85,7 @@ static void account(struct sampled_thread *thread, uint64_t now_ns) {
     interval->wanted_ns += wanted;
     /* An idle helper thread, such as MPI's, may be allowed CPUs that the work is not. */
     cpu_set_t cpus;
-    if (20 * wanted >= now_ns - interval->began_ns &&
+    if (ran >= LEAST_BUSY_NS && 20 * wanted >= now_ns - interval->began_ns &&
         sched_getaffinity(thread->tid, sizeof cpus, &cpus) == 0) {
         CPU_OR(&interval->cpus, &interval->cpus, &cpus);
         interval->threads++;

@@ -200,7 +200,8 @@ static bool is_needed(void) {
 }
 
 void background_start(const char *directory) {
-    background.directory = directory ? directory : background.directory;
+    if (directory)
+        background.directory = directory;
     if (LOAD(background.stage) != STOPPED || !background.known_threads || !is_needed())
         return;
     int saved_errno = errno;
