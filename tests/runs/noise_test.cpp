@@ -102,6 +102,10 @@ TEST(Noise, AFewSlowCallsFailOnAQuietMachine) {
     for (Sample &run : slow)
         run.cpu_wait = 0;
     EXPECT_EQ(judge(disturbed(MS, 0), slow)["status"], 1);
+    // Where they are lost in the noise, the fastest call does not clear the row.
+    for (size_t run = 1; run < slow.size(); run++)
+        slow[run].calls.back() += 50 * MS;
+    EXPECT_EQ(judge(disturbed(MS, 0), slow)["verdict"], "too_noisy");
 }
 
 TEST(Noise, ASlowerClockExcusesSoMuchAndNoMore) {
@@ -148,7 +152,7 @@ TEST(Noise, RanksThatWaitForEachOthersCpuAreJudgedByTheirWork) {
     write("old", MS, 100, MS / 10);
     Outcome busy = write("busy", MS, 100, 3 * MS);
     EXPECT_EQ(busy.status, 0);
-    EXPECT_THAT(busy.out, HasSubstr("too large to tell in the wall"));
+    EXPECT_THAT(busy.out, HasSubstr("The noise is too large"));
     EXPECT_EQ(write("slower", 13 * MS / 10, 100, 3 * MS).status, 1);
     EXPECT_EQ(write("chattier", MS, 300, MS).status, 2);
 }

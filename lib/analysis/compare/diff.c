@@ -15,6 +15,8 @@
 #define USUAL_LIMIT 0.1
 /* A row is too noisy if its noise could hide a change of this much beyond the limit. */
 #define HIDDEN_SHARE 0.2
+/* Of the limit. */
+#define NOTABLE_NOISE 0.75
 #define DISTURBING_WAIT_SHARE 0.02
 /* A CPU that is slower by more than this is no longer the same machine. */
 #define MOST_CLOCK_SLOWDOWN 1.15
@@ -84,40 +86,54 @@ static bool is_past_limit(const struct diff *diff, const struct change *change, 
            excess >= least_growth_of(diff, change);
 }
 
+static void set_figures(struct change *change, enum basis basis, struct pair pair) {
+    change->basis = basis;
+    change->old.seconds = pair.old_s;
+    change->current.seconds = pair.new_s;
+    change->noise_s = pair.noise_s;
+}
+
+/* For a row that is not past the limit by its time, which may be for noise alone. */
+static bool measure_despite_noise(const struct diff *diff, struct change *change, struct pair time,
+                                  double *scratch) {
+    bool has_grown = time.new_s > (1 + limit_of(diff)) * time.old_s;
+    if (diff->was_disturbed) {
+        struct pair net = pair_of(diff, change->named, BASIS_LESS_CPU_WAIT, scratch);
+        set_figures(change, BASIS_LESS_CPU_WAIT, net);
+        if (has_grown && is_past_limit(diff, change, net))
+            return true;
+    } else if (time.noise_s <= NOTABLE_NOISE * limit_of(diff) * time.old_s) {
+        return false;
+    }
+    struct pair calls = pair_of(diff, change->named, BASIS_FASTEST_CALL, scratch);
+    if (!has_same_shape(diff) || isnan(calls.new_s - calls.old_s))
+        return false;
+    bool is_past = is_past_limit(diff, change, calls);
+    /* The fastest call does not clear a row whose growth no wait explains: others may be slower. */
+    if (is_past || diff->was_disturbed || !has_grown)
+        set_figures(change, BASIS_FASTEST_CALL, calls);
+    return is_past;
+}
+
 /* Sets the change's figures, by the basis that noise harms least. True if it is past the limit. */
 static bool measure(const struct diff *diff, struct change *change, double *scratch) {
     const struct row *named = change->named;
     bool is_mpi = named && named->kind == KIND_MPI;
-    change->basis = is_mpi && diff->current_conditions.ranks > 1 ? BASIS_QUICKEST_RANK : BASIS_TIME;
-    struct pair pair = pair_of(diff, named, change->basis, scratch);
-    bool was_disturbed = diff->was_disturbed && is_cpu_time(named);
-    struct pair undisturbed = pair;
-    if (is_cpu_time(named) && has_same_shape(diff))
-        undisturbed.new_s -= diff->current_conditions.delay_s;
-    bool is_past = is_past_limit(diff, change, undisturbed);
-    if (!is_past && is_mpi) {
-        /* A rank that waits for a CPU keeps even the quickest one waiting. */
-        pair.noise_s += was_disturbed ? fmin(diff->current_conditions.delay_s, pair.new_s) : 0;
-    } else if (!is_past && isfinite(pair.new_s - pair.old_s)) {
-        bool is_noisy = was_disturbed || pair.noise_s > limit_of(diff) * pair.old_s * 0.75;
-        bool has_grown = pair.new_s > (1 + limit_of(diff)) * pair.old_s;
-        struct pair calls = is_noisy && is_cpu_time(named) && has_same_shape(diff)
-                                ? pair_of(diff, named, BASIS_FASTEST_CALL, scratch)
-                                : (struct pair){NAN, NAN, 0};
-        if (isfinite(calls.new_s - calls.old_s)) {
-            change->basis = BASIS_FASTEST_CALL;
-            pair = calls;
-        } else if (was_disturbed) {
-            change->basis = BASIS_LESS_CPU_WAIT;
-            pair = pair_of(diff, named, change->basis, scratch);
-        }
-        is_past = is_past_limit(diff, change, pair) &&
-                  (has_grown || change->basis != BASIS_LESS_CPU_WAIT);
-    }
-    change->old.seconds = pair.old_s;
-    change->current.seconds = pair.new_s;
-    change->noise_s = pair.noise_s;
-    return is_past;
+    enum basis basis =
+        is_mpi && diff->current_conditions.ranks > 1 ? BASIS_QUICKEST_RANK : BASIS_TIME;
+    struct pair time = pair_of(diff, named, basis, scratch);
+    set_figures(change, basis, time);
+    double delay_s =
+        is_cpu_time(named) && has_same_shape(diff) ? diff->current_conditions.delay_s : 0;
+    if (is_past_limit(diff, change, (struct pair){time.old_s, time.new_s - delay_s, time.noise_s}))
+        return true;
+    if (isnan(time.new_s - time.old_s) || !is_cpu_time(named))
+        return false;
+    if (!is_mpi)
+        return measure_despite_noise(diff, change, time, scratch);
+    /* A rank that waits for a CPU keeps even the quickest one waiting. */
+    change->noise_s += diff->was_disturbed ? fmin(delay_s, time.new_s) : 0;
+    return false;
 }
 
 static bool is_too_noisy(const struct diff *diff, const struct change *change) {
