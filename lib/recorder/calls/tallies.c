@@ -39,6 +39,8 @@ void section_bin_intervals(struct section_tally *tally) {
     const ptrdiff_t mirror = spool_mirror;
     /* First, so that a kill leaves none of them counted twice. */
     RECORD_SET(mirror, tally->figures.unbinned_count, 0);
+    if (!spool_has(SPOOL_TIMER))
+        return;
     for (size_t at = 0; at < UNBINNED_INTERVALS; at++) {
         uint64_t bucket = tally->figures.unbinned[at];
         struct spool_bins *bins = tally->bins;
