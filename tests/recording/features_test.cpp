@@ -174,8 +174,9 @@ TEST_P(Recording, AWindowThatNeverOpensIsReported) {
 }
 
 TEST_P(LapseRecording, AScopesEndClosesItsOwnRegionOnAnyThread) {
-    play("scope 1 first; scope 2 second; sleep 1000; end_scope 1; sleep 2000; 1 end_scope 2");
+    play("scope 1 first; scope 2 second; sleep 1000; end_scope 1; sleep 20000; 1 end_scope 2");
     expect_no_message();
+    EXPECT_LE(profile()["uninstrumented_max_s"], profile()["wall_s"].get<double>() - 0.0199);
     for (auto [name, first, last] : {std::tuple{"first", 0, 3}, {"second", 1, 5}}) {
         EXPECT_THAT(node(name)["total_s"].get<double>(), Within(between(first, last))) << name;
         EXPECT_THAT(spans(name).at(0).length_s, Within(between(first, last))) << name;

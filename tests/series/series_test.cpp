@@ -85,8 +85,9 @@ TEST(Series, FollowsARowWithNoLapsOnAnyThread) {
         ASSERT_EQ(series["width"], 0.125);
         std::vector<double> counts = numbers(series["count"]);
         EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0.0), 4000);
+        // A sample may come up to four calls after its time.
         for (int at = 0; at < 48; at++)
-            EXPECT_NEAR(series["mean"][at], at < 24 ? 0.001 : 0.003, 3e-5) << at;
+            EXPECT_NEAR(series["mean"][at], at < 24 ? 0.001 : 0.003, 7e-5) << at;
     }
 }
 

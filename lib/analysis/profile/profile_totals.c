@@ -3,7 +3,8 @@
 #include <math.h>
 
 struct thread_totals {
-    double calls, in_regions, in_sections, in_longest_section;
+    double calls, in_regions, in_longest_row;
+    double in_others; /* which may lie inside those regions or outside them */
 };
 
 /* The child's time on threads that have the parent too. An OpenMP worker's is no part of it. */
@@ -29,18 +30,24 @@ static void find_self_times(struct rows *nodes) {
     }
 }
 
+/* As a fiber's region can, or a kernel that another thread ends. */
+static bool outlasts_parent(const struct rows *nodes, const struct row *node) {
+    return node->parent != NO_ROW && time_within(node, &nodes->list.items[node->parent]) >
+                                         nodes->list.items[node->parent].total;
+}
+
 static void add_to_threads(struct thread_totals *threads, struct rows *rows) {
     VECTOR_EACH (row, rows->list) {
         row_join_threads(row);
+        bool may_overlap = row->kind == KIND_SECTION || outlasts_parent(rows, row);
         VECTOR_EACH (part, row->threads) {
             struct thread_totals *thread = &threads[part->thread];
             thread->calls += (double)part->calls;
-            if (row->kind == KIND_SECTION) {
-                thread->in_sections += part->total;
-                thread->in_longest_section = fmax(thread->in_longest_section, part->total);
-            } else if (row->parent == NO_ROW) {
+            thread->in_longest_row = fmax(thread->in_longest_row, part->total);
+            if (may_overlap)
+                thread->in_others += part->total;
+            else if (row->parent == NO_ROW)
                 thread->in_regions += part->total;
-            }
         }
     }
 }
@@ -74,8 +81,8 @@ bool profile_find_totals(struct profile *profile, const struct spool *spool,
          thread++) {
         calls += thread->calls;
         most_calls = fmax(most_calls, thread->calls);
-        least_covered = fmax(least_covered, fmax(thread->in_regions, thread->in_longest_section));
-        most_covered = fmax(most_covered, thread->in_regions + thread->in_sections);
+        least_covered = fmax(least_covered, fmax(thread->in_regions, thread->in_longest_row));
+        most_covered = fmax(most_covered, thread->in_regions + thread->in_others);
     }
     free(threads);
 

@@ -93,7 +93,9 @@ ALWAYS_INLINE void thread_add_effort(struct thread *thread, enum effort effort) 
 /* After an end's clock read. */
 ALWAYS_INLINE void thread_keep_time(struct thread *thread, uint64_t now) {
     if (UNLIKELY(now > thread->heartbeat_tick))
-        thread->heartbeat_tick = time_series_beat(now);
+        thread->heartbeat_tick = thread->heartbeat_tick & ENDS_TO_LET_PASS
+                                     ? thread->heartbeat_tick - 1
+                                     : time_series_beat(now);
 }
 
 /* The counter, for a begin that will be traced at just this tick. */

@@ -17,6 +17,7 @@ enum {
     MOST_ROWS = 24,
     MOST_COUNTERS = 16,
     MOST_SPACES = 4,
+    FREQUENT_STRIDE = 8, /* in units, which is so for the first four seconds */
     /* Looking at a record takes about 20 ns, so this many in a unit of time cost 0.1%. */
     RECORDS_PER_UNIT = 400
 };
@@ -205,7 +206,7 @@ static void sample_records(struct moment moment) {
 }
 
 COLD uint64_t time_series_beat(uint64_t now) {
-    uint64_t next_beat = heartbeat_lightly(now);
+    uint64_t next_beat = heartbeat_lightly(now) & ~(uint64_t)ENDS_TO_LET_PASS;
     if (!spool_is_live() || !spool_has(SPOOL_TIMER))
         return next_beat;
     quiet_math saved = quiet_math_begin();
@@ -217,7 +218,9 @@ COLD uint64_t time_series_beat(uint64_t now) {
         __atomic_compare_exchange_n(&sampler.sampled, &last, order_of(moment, moment.key), false,
                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         sample_records(moment);
-    return moment.next_tick < next_beat ? moment.next_tick : next_beat;
+    /* Rounded up, so that the next key has come. */
+    uint64_t due = (moment.next_tick < next_beat ? moment.next_tick : next_beat) | ENDS_TO_LET_PASS;
+    return series_stride(moment.key) <= FREQUENT_STRIDE ? due : due + 1;
 }
 
 void time_series_prepare_process(void) {

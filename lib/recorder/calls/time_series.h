@@ -6,6 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The low bits of a beat's tick count ends that go by once it is due. While samples are frequent, a
+ * program whose calls are far apart would otherwise take one at every call, with cold caches. */
+enum {
+    ENDS_TO_LET_PASS = 3
+};
+
 /* A thread's heartbeat, inside a hook. The first thread to come samples the records of all. Returns
  * the tick at which to come again. Only a row that is new among the largest takes a lock. */
 uint64_t time_series_beat(uint64_t now);
