@@ -14,6 +14,7 @@ lapse_add_tests(recording
   recording.cpp
 )
 add_dependencies(recording_tests timer_tool trace_tool lapse_cli)
+target_include_directories(recording_tests PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # Each program is built twice: for liblapse, and for the bare host.
 function(add_recorded_program name)

@@ -1,6 +1,10 @@
 // Jobs that die or hang.
 #include "recording.hpp"
 
+extern "C" {
+#include "format/spool_format.h"
+}
+
 #include <csignal>
 #include <random>
 #include <thread>
@@ -123,4 +127,33 @@ TEST_P(Killing, SigkillAtAnyMomentLosesNoFinishedEvent) {
         EXPECT_GE(ended, 2 * finished);
         EXPECT_LE(ended, 2 * (finished + threads));
     }
+}
+
+TEST_P(LapseRecording, AReaderSkipsWhatALaterLapseAddsToASpool) {
+    write_script("push A; create 1 S; start 1; stop 1; pop; push B; sleep 200000; raise 9");
+    sandbox.run(command("play"), environment());
+    // A copy, whose time of change says nothing.
+    std::string spool = read_file(sandbox.file(".spool"));
+    std::filesystem::remove_all(sandbox.directory / "lapse-out");
+    sandbox.write("lapse-out/copy.spool", spool);
+    Json before = report();
+    std::string traced_before = read_file(exported());
+
+    auto bytes = [](const auto &value) {
+        return std::string(reinterpret_cast<const char *>(&value), sizeof value);
+    };
+    auto add_chunk = [&](uint32_t kind, uint32_t tag, std::string body) {
+        body.resize(4096 - sizeof(spool_chunk));
+        spool += bytes(spool_chunk{kind, 4096, 77, tag, 0}) + body;
+    };
+    const std::string noise(16, '\x5a');
+    add_chunk(0x57454e21, 0, noise);
+    add_chunk(SPOOL_CHUNK_EVENTS, 9, noise);
+    add_chunk(SPOOL_CHUNK_EVENTS, CHUNK_THREAD_EVENTS,
+              bytes(uint32_t{999} << EVENT_FIELD_BITS) + noise);
+    add_chunk(SPOOL_CHUNK_RECORDS, CHUNK_FIGURES, bytes(spool_record{0x7700, 24}) + noise);
+    sandbox.write("lapse-out/copy.spool", spool);
+    EXPECT_EQ(report(), before);
+    EXPECT_EQ(read_file(exported()), traced_before);
+    EXPECT_EQ(named(before["nodes"], "A")["calls"], 1);
 }

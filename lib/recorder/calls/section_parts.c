@@ -20,6 +20,7 @@ COLD struct section_tally *add_tally(struct thread *thread, const struct spool_n
     record_lock();
     struct section_tally *tally = records_add(RECORD_SECTION_FIGURES, &fresh, sizeof fresh, true);
     tally = tally && table_add(&thread->sections, tally, hash_of_tally) ? tally : NULL;
+    time_series_prepare(SERIES_OF_SECTION);
     record_unlock();
     if (!tally)
         spool_count_dropped(1);

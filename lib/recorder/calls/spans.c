@@ -86,6 +86,7 @@ static struct node_tally *create(struct thread *thread, uint32_t id, const struc
                                .next = &no_node};
     describe(&fresh, name, file);
     struct node_tally *node = records_add(RECORD_NODE_FIGURES, &fresh, sizeof fresh, true);
+    time_series_prepare(SERIES_OF_NODE);
     if (node && name->kind == KIND_LAP && (node->laps = lap_tally_add(thread->tallies_id, id)))
         node->flags |= TALLY_HAS_LAPS;
     return node && table_add(&thread->nodes, node, hash_of_node) ? node : NULL;

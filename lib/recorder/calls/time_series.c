@@ -1,9 +1,7 @@
 #include "recorder/calls/time_series.h"
 
-#include "format/series_records.h"
 #include "recorder/calls/tallies.h"
 #include "recorder/store/heartbeat.h"
-#include "recorder/store/lock.h"
 #include "recorder/store/records.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -45,7 +43,7 @@ struct moment {
 static struct sampler {
     uint64_t sampled;   /* the last moment that a thread has claimed */
     uint64_t search_at; /* the moment at which to look for larger rows again */
-    struct watch watches[MOST_ROWS + MOST_COUNTERS + MOST_SPACES]; /* changed with the lock */
+    struct watch watches[MOST_ROWS + MOST_COUNTERS + MOST_SPACES];
     struct spool_time_series *process;
     uint64_t process_sampled, process_saw;
 } sampler;
@@ -108,6 +106,26 @@ static struct spool_time_series *add_series(void) {
     return records_add(RECORD_TIME_SERIES, &empty, sizeof empty, false);
 }
 
+struct places {
+    size_t first, end;
+};
+
+static struct places places_for(enum series_source source) {
+    return source == SERIES_OF_SPACE
+               ? (struct places){MOST_ROWS + MOST_COUNTERS, COUNT_OF(sampler.watches)}
+           : source == SERIES_OF_COUNTER ? (struct places){MOST_ROWS, MOST_ROWS + MOST_COUNTERS}
+                                         : (struct places){0, MOST_ROWS};
+}
+
+void time_series_prepare(enum series_source source) {
+    struct places places = places_for(source);
+    if (!spool_has(SPOOL_TIMER) || sampler.watches[places.end - 1].series)
+        return;
+    while (sampler.watches[places.first].series)
+        places.first++;
+    STORE_RELEASE(sampler.watches[places.first].series, add_series());
+}
+
 static void start_over(struct spool_time_series *series, struct reading subject, uint32_t epoch) {
     SPOOL_SET(series->source, 0);
     for (size_t at = 0; at < SERIES_POINTS; at++)
@@ -120,7 +138,8 @@ static void start_over(struct spool_time_series *series, struct reading subject,
 
 static void add_sample(struct spool_time_series *series, struct reading reading,
                        struct moment moment) {
-    if (LOAD(series->epoch) != moment.epoch || !LOAD(series->source))
+    if (LOAD(series->epoch) != moment.epoch || LOAD(series->source) != reading.source ||
+        LOAD(series->subject) != reading.subject || LOAD(series->thread) != reading.thread)
         start_over(series, reading, moment.epoch);
     struct spool_sample *sample = &series->samples[moment.key % SERIES_POINTS];
     SPOOL_SET(sample->key, 0);
@@ -154,12 +173,9 @@ static void consider(void *context, const struct spool_record *record) {
     struct reading reading = read_record(record);
     if (!reading.size)
         return;
-    size_t first = reading.source == SERIES_OF_SPACE     ? MOST_ROWS + MOST_COUNTERS
-                   : reading.source == SERIES_OF_COUNTER ? MOST_ROWS
-                                                         : 0;
-    size_t end = first + (!first ? MOST_ROWS : first == MOST_ROWS ? MOST_COUNTERS : MOST_SPACES);
-    size_t rival = first;
-    for (size_t at = first; at < end; at++) {
+    struct places places = places_for(reading.source);
+    size_t rival = places.first;
+    for (size_t at = places.first; at < places.end; at++) {
         if (search->held[at].subject == reading.subject &&
             search->held[at].source == reading.source) {
             rival = at;
@@ -183,14 +199,11 @@ static void watch_largest(struct moment moment) {
     for (size_t at = 0; at < COUNT_OF(sampler.watches); at++) {
         struct watch *watch = &sampler.watches[at];
         const struct spool_record *record = search.held[at].record;
-        if (!record || record == LOAD(watch->record))
-            continue;
-        record_lock();
-        if (watch->series || (watch->series = add_series())) {
-            SPOOL_SET(watch->series->source, 0);
+        struct spool_time_series *series = LOAD_ACQUIRE(watch->series);
+        if (series && record && record != LOAD(watch->record)) {
+            SPOOL_SET(series->source, 0);
             STORE_RELEASE(watch->record, record);
         }
-        record_unlock();
     }
 }
 

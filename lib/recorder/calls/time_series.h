@@ -3,6 +3,8 @@
 #ifndef LAPSE_RECORDER_CALLS_TIME_SERIES_H
 #define LAPSE_RECORDER_CALLS_TIME_SERIES_H
 
+#include "format/series_records.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,8 +14,11 @@ enum {
     ENDS_TO_LET_PASS = 3
 };
 
+/* Under the record lock, with each new tally, so that a heartbeat need not add a record. */
+void time_series_prepare(enum series_source source);
+
 /* A thread's heartbeat, inside a hook. The first thread to come samples the records of all. Returns
- * the tick at which to come again. Only a row that is new among the largest takes a lock. */
+ * the tick at which to come again. It takes no lock. */
 uint64_t time_series_beat(uint64_t now);
 
 /* On one of the program's threads, before Lapse's own starts. */

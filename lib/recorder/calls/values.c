@@ -26,6 +26,8 @@ static struct value_tally *tally_for(struct thread *thread, const struct spool_n
     record_lock();
     tally = records_add(RECORD_VALUES, &fresh, sizeof fresh, true);
     tally = tally && table_add(&thread->values, tally, hash_of_tally) ? tally : NULL;
+    if (name->kind == KIND_COUNTER || name->kind == KIND_SPACE)
+        time_series_prepare(name->kind == KIND_SPACE ? SERIES_OF_SPACE : SERIES_OF_COUNTER);
     record_unlock();
     if (!tally)
         spool_count_dropped(1);
