@@ -101,9 +101,14 @@ int main(int count, char **arguments) {
     words = arguments;
     for (int round = 0; has("crowd") && round < 100; round++)
         add_small_rows(100);
-    pthread_t worker;
-    if (has("worker"))
-        return pthread_create(&worker, NULL, take_steps, NULL) || pthread_join(worker, NULL);
-    take_steps(NULL);
+    pthread_t workers[3];
+    int worker_count = has("team") ? 3 : has("worker");
+    for (int at = 0; at < worker_count; at++)
+        if (pthread_create(&workers[at], NULL, take_steps, NULL) != 0)
+            abort();
+    for (int at = 0; at < worker_count; at++)
+        pthread_join(workers[at], NULL);
+    if (!worker_count)
+        take_steps(NULL);
     return 0;
 }

@@ -124,6 +124,14 @@ TEST(Series, SamplesResidentMemoryOnLapsesOwnThread) {
     EXPECT_GT(bytes.back() - bytes.front(), 30 << 20);
 }
 
+TEST(Series, MergesThreadsThatRunWhileTheyAreSampled) {
+    Job job;
+    job.run(200, [](int) { return 1000; }, {"real", "laps", "team", "crowd"});
+    EXPECT_THAT(numbers(job.series("loop")["count"]),
+                AllOf(testing::SizeIs(50), testing::Each(3 * 4)));
+    EXPECT_THAT(numbers(job.series("solve")["mean"]), Not(testing::IsEmpty()));
+}
+
 TEST(Series, StartsOverAtAReset) {
     Job job;
     job.run(1501, [](int step) { return step < 1000 ? 9000 : step == 1000 ? -1 : 1000; });
