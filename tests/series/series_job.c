@@ -3,6 +3,7 @@
 #include <lapse/lapse.h>
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,9 +38,20 @@ static int has(const char *word) {
     return *at != NULL;
 }
 
+/* All threads do this on one CPU. */
+static void spin(long microseconds) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    for (long end = time.tv_sec * 1000000 + time.tv_nsec / 1000 + microseconds;
+         time.tv_sec * 1000000 + time.tv_nsec / 1000 < end;)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+}
+
 static void kernel(const char *name, long microseconds) {
     lapse_kernel span = lapse_kernel_begin(LAPSE_PARALLEL_FOR, name, 0);
-    if (is_clock_real)
+    if (has("spin"))
+        spin(microseconds);
+    else if (is_clock_real)
         usleep((useconds_t)microseconds);
     __atomic_add_fetch(&now_ns, 1000 * (uint64_t)microseconds, __ATOMIC_RELAXED);
     lapse_kernel_end(span);
@@ -101,6 +113,10 @@ int main(int count, char **arguments) {
     words = arguments;
     for (int round = 0; has("crowd") && round < 100; round++)
         add_small_rows(100);
+    cpu_set_t one_cpu = {0};
+    CPU_SET(sched_getcpu(), &one_cpu);
+    if (has("spin") && sched_setaffinity(0, sizeof one_cpu, &one_cpu) != 0)
+        abort();
     pthread_t workers[3];
     int worker_count = has("team") ? 3 : has("worker");
     for (int at = 0; at < worker_count; at++)

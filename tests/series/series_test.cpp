@@ -132,6 +132,17 @@ TEST(Series, MergesThreadsThatRunWhileTheyAreSampled) {
     EXPECT_THAT(numbers(job.series("solve")["mean"]), Not(testing::IsEmpty()));
 }
 
+TEST(Series, ShowsTheWaitForACpuOfTheThreadsThatWork) {
+    if (!exists(Path("/proc/self/schedstat")) || read_file("/proc/self/schedstat") == "0 0 0\n")
+        GTEST_SKIP() << "the kernel does not count the wait for a CPU";
+    Job job;
+    job.spool_mode = "write";
+    job.run(50, [](int) { return 5000; }, {"real", "team", "spin"});
+    std::vector<double> shares = numbers(job.series("waiting for a CPU")["mean"]);
+    ASSERT_GE(shares.size(), 4);
+    EXPECT_GT(std::accumulate(shares.begin(), shares.end(), 0.0) / shares.size(), 0.25);
+}
+
 TEST(Series, StartsOverAtAReset) {
     Job job;
     job.run(1501, [](int step) { return step < 1000 ? 9000 : step == 1000 ? -1 : 1000; });

@@ -48,6 +48,7 @@ struct thread {
     struct table nodes, sections, values;
     struct loose_span *loose_spans, *spare_spans; /* newest first */
     uint32_t loose_count;
+    uint32_t tid;          /* the kernel's */
     uint64_t excess_depth; /* begins past the nesting limit, still open */
     struct thread *made_before, *next_ended;
     struct node_tally root;
@@ -95,7 +96,7 @@ ALWAYS_INLINE void thread_keep_time(struct thread *thread, uint64_t now) {
     if (UNLIKELY(now > thread->heartbeat_tick))
         thread->heartbeat_tick = thread->heartbeat_tick & ENDS_TO_LET_PASS
                                      ? thread->heartbeat_tick - 1
-                                     : time_series_beat(now);
+                                     : time_series_beat(now, thread->tid);
 }
 
 /* The counter, for a begin that will be traced at just this tick. */

@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "support/quiet_math.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,14 +46,16 @@ static struct sampler {
     uint64_t search_at; /* the moment at which to look for larger rows again */
     struct watch watches[MOST_ROWS + MOST_COUNTERS + MOST_SPACES];
     struct spool_time_series *process;
+    uint32_t busy_tid; /* of the thread that claimed a moment last, or 0 */
+    /* The rest is for Lapse's own thread. */
     uint64_t process_sampled, process_saw;
+    uint32_t followed_tid;
+    uint64_t followed_wait, summed_wait;
 } sampler;
 
 /* Out of line, so that the arithmetic stays between the changes of mode. */
 NOINLINE static struct moment moment_of(uint64_t now) {
-    double ns_per_tick = 0;
-    __atomic_load(&spool_head->ns_per_tick, &ns_per_tick, __ATOMIC_RELAXED);
-    uint64_t unit = (uint64_t)(1e9 / SERIES_UNITS_PER_SECOND / ns_per_tick) + 1;
+    uint64_t unit = (uint64_t)(1e9 / SERIES_UNITS_PER_SECOND / spool_ns_per_tick()) + 1;
     uint64_t origin = LOAD(spool_head->epoch_tick);
     uint64_t age = ticks_between(origin, now) / unit;
     uint64_t key = age - age % series_stride(age);
@@ -218,7 +221,7 @@ static void sample_records(struct moment moment) {
     }
 }
 
-COLD uint64_t time_series_beat(uint64_t now) {
+COLD uint64_t time_series_beat(uint64_t now, uint32_t tid) {
     uint64_t next_beat = heartbeat_lightly(now) & ~(uint64_t)ENDS_TO_LET_PASS;
     if (!spool_is_live() || !spool_has(SPOOL_TIMER))
         return next_beat;
@@ -229,8 +232,10 @@ COLD uint64_t time_series_beat(uint64_t now) {
     uint64_t last = LOAD(sampler.sampled);
     if (moment.key && order_of(moment, moment.key) > last &&
         __atomic_compare_exchange_n(&sampler.sampled, &last, order_of(moment, moment.key), false,
-                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+        STORE(sampler.busy_tid, tid);
         sample_records(moment);
+    }
     /* Rounded up, so that the next key has come. */
     uint64_t due = (moment.next_tick < next_beat ? moment.next_tick : next_beat) | ENDS_TO_LET_PASS;
     return series_stride(moment.key) <= FREQUENT_STRIDE ? due : due + 1;
@@ -249,6 +254,23 @@ static uint64_t second_number_in(const char *path) {
     return blank ? 1 + strtoull(blank, NULL, 10) : 0;
 }
 
+static uint64_t cpu_wait_of(uint32_t tid) {
+    char path[48];
+    snprintf(path, sizeof path, "/proc/self/task/%" PRIu32 "/schedstat", tid);
+    return second_number_in(path);
+}
+
+/* As a sample's count. It follows a thread that makes calls, as the main one may only be waiting
+ * for others to end. */
+static uint64_t sum_cpu_wait(void) {
+    uint64_t wait = sampler.followed_tid ? cpu_wait_of(sampler.followed_tid) : 0;
+    sampler.summed_wait += sampler.followed_wait ? ticks_between(sampler.followed_wait, wait) : 0;
+    uint32_t tid = LOAD(sampler.busy_tid) ? LOAD(sampler.busy_tid) : (uint32_t)getpid();
+    sampler.followed_wait = tid == sampler.followed_tid ? wait : cpu_wait_of(tid);
+    sampler.followed_tid = tid;
+    return wait || sampler.followed_wait ? 1 + sampler.summed_wait : 0;
+}
+
 uint64_t time_series_sample_process(bool only_if_busy) {
     if (!sampler.process)
         return UINT32_MAX;
@@ -257,17 +279,14 @@ uint64_t time_series_sample_process(bool only_if_busy) {
     if (moment.key && order_of(moment, moment.key) > sampler.process_sampled &&
         (!only_if_busy || claimed != sampler.process_saw)) {
         uint64_t pages = second_number_in("/proc/self/statm");
-        struct reading reading = {SERIES_OF_PROCESS,
-                                  .count = second_number_in("/proc/self/schedstat"),
+        struct reading reading = {SERIES_OF_PROCESS, .count = sum_cpu_wait(),
                                   .value = (pages - 1) * (uint64_t)getpagesize()};
         if (pages)
             add_sample(sampler.process, reading, moment);
     }
     sampler.process_sampled = order_of(moment, moment.key);
     sampler.process_saw = claimed;
-    double ns_per_tick = 0;
-    __atomic_load(&spool_head->ns_per_tick, &ns_per_tick, __ATOMIC_RELAXED);
-    return (uint64_t)((double)ticks_between(clock_now(), moment.next_tick) * ns_per_tick);
+    return (uint64_t)((double)ticks_between(clock_now(), moment.next_tick) * spool_ns_per_tick());
 }
 
 void time_series_forget(void) {

@@ -19,7 +19,7 @@ void time_series_prepare(enum series_source source);
 
 /* A thread's heartbeat, inside a hook. The first thread to come samples the records of all. Returns
  * the tick at which to come again. It takes no lock. */
-uint64_t time_series_beat(uint64_t now);
+uint64_t time_series_beat(uint64_t now, uint32_t tid);
 
 /* On one of the program's threads, before Lapse's own starts. */
 void time_series_prepare_process(void);

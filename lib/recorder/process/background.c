@@ -82,8 +82,7 @@ static void write_spool(uint64_t now) {
     heartbeat();
     background.interval = interval_for(flush_all());
     /* A small job writes sooner at first, since programs that crash often do so early. */
-    uint64_t age =
-        (uint64_t)((double)(clock_now() - spool_head->start_tick) * spool_head->ns_per_tick);
+    uint64_t age = (uint64_t)((double)(clock_now() - spool_head->start_tick) * spool_ns_per_tick());
     uint64_t early = age + (50 + (uint64_t)spool_head->process.ranks) * MS;
     background.flush_due = now + (early < background.interval ? early : background.interval);
 }

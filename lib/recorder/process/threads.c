@@ -67,7 +67,7 @@ static struct thread *make(void) {
 static void announce(const struct thread *thread) {
     char name[16] = "";
     prctl(PR_GET_NAME, name);
-    struct spool_text record = {.id = thread->id, .value = (uint32_t)syscall(SYS_gettid)};
+    struct spool_text record = {.id = thread->id, .value = thread->tid};
     records_add_text(RECORD_THREAD, &record, sizeof record, name, strlen(name) + 1);
 }
 
@@ -76,6 +76,7 @@ struct thread *thread_create(void) {
     struct thread *thread = take_over();
     if (thread || (thread = make())) {
         thread->id = thread->stream.thread = ++threads.started;
+        thread->tid = (uint32_t)syscall(SYS_gettid);
         thread->top = &thread->root;
         span_expect(thread, &thread->root.first_child);
         STORE(thread->is_tracing, spool_has(SPOOL_TRACE));

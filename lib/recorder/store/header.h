@@ -24,6 +24,13 @@ static inline bool spool_has(enum spool_content content) {
     return LOAD(spool_head->contents) >> content & 1;
 }
 
+/* Any thread's heartbeat may change it meanwhile. */
+static inline double spool_ns_per_tick(void) {
+    double ns_per_tick = 0;
+    __atomic_load(&spool_head->ns_per_tick, &ns_per_tick, __ATOMIC_RELAXED);
+    return ns_per_tick;
+}
+
 #define SPOOL_SET(place, value) RECORD_SET(spool_mirror, place, value)
 
 /* For a count that several threads add to. The file's copy may lag by those that race. */
