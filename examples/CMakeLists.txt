@@ -1,4 +1,7 @@
-# plugin/ is a project of its own, built against an installed Lapse.
+# plugin/ is a project of its own, built against an installed Lapse. particles.c needs only
+# mpicc.
+add_executable(sections sections.c)
+target_link_libraries(sections PRIVATE lapse::lapse)
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE lapse::lapse Threads::Threads m)
 

@@ -112,6 +112,14 @@ need_product() {
     apt_install "${product_packages[@]}"
 }
 
+# Sets $mpicc and $mpirun. Debian's plain names may belong to two different MPIs.
+need_demo() {
+    apt_install "${product_packages[@]}" openmpi-bin libopenmpi-dev
+    mpicc=$(type -P mpicc.openmpi || type -P mpicc) || die "the demo needs an MPI, with mpicc"
+    mpirun=$(type -P mpirun.openmpi || type -P mpirun) || die "the demo needs an MPI, with mpirun"
+    export mpicc mpirun
+}
+
 need_bench() {
     apt_install "${bench_packages[@]}"
 }
