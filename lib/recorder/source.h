@@ -27,8 +27,9 @@ struct recorder_tool {
     enum spool_content content;
     unsigned option_users;
 
-    /* A tool that has this is on with no host, from the spool's beginning. It says whether a
-     * process that ends with no event is to be recorded all the same. Any context may call it. */
+    /* For a tool that needs no host: whether it is on from the spool's beginning; and whether a
+     * process that ends with no event is to be recorded all the same. Any context may call them. */
+    bool (*joins)(void);
     bool (*wants_process)(void);
     /* At each host's init, in a guard. If it fails, the tool stays off. */
     bool (*connect)(void);

@@ -44,3 +44,15 @@ TEST_P(OpenMp, SoDoTheirSamples) {
 
 INSTANTIATE_TEST_SUITE_P(Runtimes, OpenMp, testing::Values("gomp", "llvm"),
                          [](const auto &runtime) { return runtime.param; });
+
+TEST(OpenMpLibrary, OneThatIsOpenedLaterIsFollowedByTheCpuTool) {
+    REQUIRE_SAMPLING();
+    const std::string library = test_program("cpu_late_teams.so");
+    if (!std::filesystem::exists(library))
+        GTEST_SKIP() << "this build has no library for GCC's runtime";
+    Sandbox box;
+    Outcome outcome =
+        box.run({test_program("cpu_annotated"), "begin", "library", library}, WITH_CPU);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_GT(cpu_of(report_of(box), "in_worker", "all"), 0);
+}

@@ -94,6 +94,8 @@ static bool write_html(const char *path) {
     struct profile profile = {0};
     struct html_page page = {&profile, NULL};
     bool written = output_spares(flags.html, &run) && run_read_by_rank(&profile, &run, flags.all);
+    if (written)
+        source_lines_add(&profile);
     if (written && !(written = output_write(flags.html, html_write, &page)))
         message("cannot write %s: %m", flags.html);
     profile_free(&profile);

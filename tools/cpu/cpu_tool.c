@@ -55,6 +55,7 @@ static void disconnect(bool in_handler) {
 const struct recorder_tool this_tool = {.name = "cpu_tool",
                                         .content = SPOOL_TIMER,
                                         .option_users = FOR_TIMER,
+                                        .joins = program_may_have_threads,
                                         .wants_process = program_is_wanted,
                                         .begin = begin,
                                         .thread_started = thread_started,

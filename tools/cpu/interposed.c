@@ -34,7 +34,7 @@ static void end_thread(void *unused) {
 }
 
 static bool is_own_code(uintptr_t address) {
-    extern HIDDEN const char own_start[] __asm__("__ehdr_start"), own_end[] __asm__("__etext");
+    extern HIDDEN const char own_start[] __asm__("__ehdr_start"), own_end[] __asm__("_etext");
     return address >= (uintptr_t)own_start && address < (uintptr_t)own_end;
 }
 
@@ -70,10 +70,10 @@ static void *start_thread(void *allocated) {
  */
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*body)(void *), void *argument) {
-    struct thread_start *start =
-        LOAD_ACQUIRE(wraps_threads) && !is_own_code((uintptr_t)body) && program_is_sampled()
-            ? malloc(sizeof *start)
-            : NULL;
+    struct thread_start *start = LOAD_ACQUIRE(wraps_threads) && !is_own_code((uintptr_t)body) &&
+                                         program_is_sampled() && tasks_want_new_thread()
+                                     ? malloc(sizeof *start)
+                                     : NULL;
     if (!start)
         return NEXT(pthread_create)(thread, attributes, body, argument);
     *start = (struct thread_start){body, argument};

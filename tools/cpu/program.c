@@ -44,8 +44,12 @@ static struct program {
 /* Its destructor runs if the thread that started the scout calls pthread_exit. */
 static pthread_key_t starter_key;
 
-/* ThreadSanitizer kills a forked child that starts a thread. */
+/* ThreadSanitizer kills a child that starts a thread, if its parent had several at the fork. */
 extern void tsan_init(void) __asm__("__tsan_init") __attribute__((weak));
+
+bool program_may_have_threads(void) {
+    return !tsan_init;
+}
 
 /* clang-format off */
 static const char *const launchers[] = {
@@ -161,7 +165,7 @@ static void notice_fork(void) {
 
 static void after_fork_in_child(void) {
     notice_fork();
-    if (!tsan_init)
+    if (program_may_have_threads())
         program_start_scout();
 }
 
@@ -171,7 +175,8 @@ void program_start(void) {
     program.start_ns = clock_nanoseconds(CLOCK_MONOTONIC);
     sampler_start();
     pthread_atfork(NULL, NULL, after_fork_in_child);
-    if (pthread_key_create(&starter_key, end_starter) == 0 && !is_wrapper()) {
+    if (pthread_key_create(&starter_key, end_starter) == 0 && program_may_have_threads() &&
+        !is_wrapper()) {
         program.stage = SCOUTED;
         program_start_scout();
     }

@@ -11,6 +11,8 @@ void program_start(void);
 /* Whether new threads are to be sampled. Call it first wherever the program enters the tool, since
  * it notices a fork that ran no handlers. */
 bool program_is_sampled(void);
+/* False if a thread of Lapse's could harm it. */
+bool program_may_have_threads(void);
 /* At its end: whether it is to be recorded, though it has made no event. */
 bool program_is_wanted(void);
 /* The spool has begun, or has ended. */

@@ -18,6 +18,8 @@ enum {
     SHORTEST_INTERVAL_NS = 50000000,
     INTERVAL_NS_PER_THREAD = 15000000,
     LEAST_BUSY_NS = 1000000,
+    /* A ring costs a thread 50 us. After so many that ended too soon for a sample, few get one. */
+    MOST_BRIEF_THREADS = 32,
     OWN_THREADS = 2,
 };
 
@@ -41,6 +43,8 @@ static struct threads {
     VECTOR(struct sampled_thread *) list;
     struct map by_tid;
     pid_t ignored[OWN_THREADS];
+    unsigned brief_threads; /* in a row; read with no lock */
+    unsigned skipped_threads;
     struct batch of_ended;
     struct interval interval;
     struct scheduling scheduling;
@@ -152,6 +156,12 @@ static struct sampled_thread *add(pid_t tid, bool is_new) {
     return find(tid);
 }
 
+bool tasks_want_new_thread(void) {
+    return LOAD(threads.brief_threads) < MOST_BRIEF_THREADS ||
+           __atomic_add_fetch(&threads.skipped_threads, 1, __ATOMIC_RELAXED) % MOST_BRIEF_THREADS ==
+               0;
+}
+
 void tasks_add_own(void) {
     pthread_mutex_lock(&threads.lock);
     struct sampled_thread *thread = add(own_tid(), true);
@@ -184,6 +194,8 @@ void tasks_end_own(bool by_recorder) {
     struct sampled_thread *thread = find(own_tid());
     if (thread && (by_recorder || !thread->watched)) {
         account(thread, clock_nanoseconds(CLOCK_MONOTONIC));
+        bool is_brief = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) < SAMPLE_PERIOD_NS;
+        STORE(threads.brief_threads, is_brief ? threads.brief_threads + 1 : 0);
         drop(thread);
     }
     pthread_mutex_unlock(&threads.lock);
@@ -224,8 +236,11 @@ struct scheduling tasks_survey(bool is_last) {
     for (size_t at = threads.list.count; (is_due || is_last) && at--;) {
         struct sampled_thread *thread = threads.list.items[at];
         account(thread, now_ns);
-        if (!thread->ends_itself && !is_alive(thread->tid))
+        if (!thread->ends_itself && !is_alive(thread->tid)) {
+            if (thread->running_ns >= SAMPLE_PERIOD_NS)
+                STORE(threads.brief_threads, 0);
             drop(thread);
+        }
     }
     if (is_due || is_last)
         end_interval(now_ns);

@@ -16,6 +16,8 @@ struct scheduling {
     uint64_t threads, cpus[CPU_MASK_WORDS];
 };
 
+/* Whether a thread that is being made should add itself. If not, a survey finds it if it lasts. */
+bool tasks_want_new_thread(void);
 /* These are for the calling thread. The first is for its very start. */
 void tasks_add_own(void);
 /* At its first event, so that its samples go to its regions. */

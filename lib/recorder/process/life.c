@@ -132,7 +132,7 @@ bool life_begin(void) {
     guard_enter(&guard);
     threads_lock();
     EACH_TOOL_OF (tool, loaded_tools)
-        if (tool->wants_process)
+        if (tool->joins && tool->joins())
             tools_add(&tools_on, tool);
     if (spool_phase == SPOOL_NOT_BEGUN && *tools_on.items &&
         (is_switched_off() || !start_spool())) {
