@@ -36,5 +36,7 @@ class Mpi:
             for library in (own, *self.preloads):
                 judge = per_pair(1.5 if library == own else None)
                 yield Case(
-                    f"MPI, {library.stem}, {workload}", partial(self.added, workload, library), judge
+                    f"MPI, {library.stem}, {workload}",
+                    partial(self.added, workload, library),
+                    judge,
                 )

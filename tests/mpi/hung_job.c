@@ -41,6 +41,14 @@ static void slow_neighbour(void) {
         pause();
 }
 
+/* A tag for each step, and more steps than a rank keeps counts for. */
+static void many_tags(void) {
+    for (int step = 0; rank == 0 && step < 5000; step++)
+        MPI_Send(&out, 1, MPI_INT, 1, step, WORLD);
+    for (int step = 0; rank == 1; step++)
+        MPI_Recv(in, 1, MPI_INT, 0, step, WORLD, MPI_STATUS_IGNORE);
+}
+
 static void *idle(void *unused) {
     pause();
     return unused;
@@ -58,6 +66,8 @@ int main(int argc, char **argv) {
     pthread_t thread;
     if (strcmp(way, "wrong_tag") == 0)
         wrong_tag();
+    if (strcmp(way, "many_tags") == 0)
+        many_tags();
     if (strcmp(way, "slow_neighbour") == 0)
         slow_neighbour();
     if (strcmp(way, "both_send") == 0 && rank < 2)

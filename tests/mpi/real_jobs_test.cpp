@@ -129,6 +129,7 @@ INSTANTIATE_TEST_SUITE_P(
                          {2, 3},
                          "Deadlock: rank 3 waits for tag 0 from rank 2, which waits in "
                          "MPI_Allreduce for rank 3."},
+                    Hang{"many_tags", "deadlock", {0, 1}, "rank 1 waits for tag 5000 from rank 0"},
                     Hang{"both_send", "deadlock", {0, 1}, "rank 0 waits to send tag 4 to rank 1"},
                     Hang{"any_source", "deadlock", {0, 1}, "rank 1 waits for tag 4 from any rank"},
                     Hang{"mismatch", "mismatch", {2}, "rank 2 called MPI_Allreduce where"},
@@ -169,6 +170,6 @@ TEST(Lammps, AgreesOnItsTimeInMpiAndPrintsTheSame) {
     EXPECT_NEAR(messages_s, comm_s, 0.15 * loop_s) << outcome.out << outcome.err;
     // On a busy machine, both ranks may spend far longer waiting for a processor.
     Json imbalance = first_of_kind(profile, "imbalance");
-    EXPECT_TRUE(imbalance.is_null() || imbalance["ranks"] == Json({0})) << outcome.err;
+    EXPECT_TRUE(imbalance.is_null() || imbalance["ranks"] == Json::array({0})) << outcome.err;
     EXPECT_LT(profile["mpi_ranks"][0]["mpi_s"], profile["mpi_ranks"][1]["mpi_s"]) << outcome.err;
 }

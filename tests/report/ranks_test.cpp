@@ -63,7 +63,7 @@ TEST(Ranks, WithNoMpiDataNamesMakeNoDifferenceAndNobodyIsBlamed) {
         ASSERT_EQ(findings.size(), 2U);
         for (const Json &finding : findings) {
             EXPECT_EQ(finding["kind"], "spread");
-            EXPECT_EQ(finding["ranks"], Json({1}));
+            EXPECT_EQ(finding["ranks"], Json::array({1}));
         }
         EXPECT_EQ(findings[0]["name"], "halo");
         EXPECT_EQ(findings[1]["name"], wait);

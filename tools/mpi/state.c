@@ -38,7 +38,8 @@ static unsigned beat(void) {
     return MPI_HEARTBEAT_MS;
 }
 
-/* A forked child is no rank, and has none of these records. */
+/* A forked child is no rank, and has none of these records. The recorder's `begin` tells of one
+ * that ran no fork handlers. */
 static void stop_in_child(void) {
     STORE(mpi.is_recording, false);
     own_thread = NULL;
@@ -71,6 +72,7 @@ static void reset(void) {
 static const struct recorder_tool tool = {
     .name = "mpi_tool",
     .content = SPOOL_TIMER,
+    .begin = stop_in_child,
     .thread_ended = end_thread,
     .poll = beat,
     .reset = reset,

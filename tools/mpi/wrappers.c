@@ -20,6 +20,7 @@
 #define ARGUMENT(n) argument_##n
 #define STORED(n) arguments[n]
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these are lists, which bring their own
 #define WRAPPER(symbol, Name, form, parameters, given, stored)                                     \
     __attribute__((visibility("default"))) int symbol parameters;                                  \
     int symbol parameters {                                                                        \
@@ -29,6 +30,7 @@
             call_enter(&call, FUNCTION_##Name, form, arguments, __builtin_return_address(0));      \
         return call_leave(&call, ((int(*) parameters)next)stored);                                 \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define UNPACK(...) __VA_ARGS__
 
 #define C_WRAPPER(symbol, Name, form, count)                                                       \
