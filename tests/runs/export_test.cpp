@@ -39,6 +39,20 @@ TEST(ByRank, ALargeRunKeepsItsUnevenRowsWithTheirParents) {
     EXPECT_EQ(part["nodes"].back(), Json({26001, 1, 1e-5, 1e-5}));
 }
 
+TEST(ByRank, FunctionsStayUnderTheirNodes) {
+    Sandbox box;
+    write_ranks(box);
+    for (int rank = 0; rank < 2; rank++) {
+        // Node 0 is "step" on one rank and "output" on the other.
+        Json own = report_of(box, {"--rank", std::to_string(rank)});
+        own["functions"] = {{{"name", "f"}, {"node", 0}, {"samples", 3 + rank}, {"cpu_s", 0.5}}};
+        box.write("sampled/" + std::to_string(rank) + ".profile.json", own.dump());
+    }
+    Json report = report_of(box, {"sampled"});
+    EXPECT_EQ(report["by_rank"][3]["functions"], Json({{1, 4, 0.5}}));
+    EXPECT_EQ(report["functions"][1]["node"], 2);
+}
+
 TEST(Csv, HoldsWallTimeLapsAndEachRank) {
     Sandbox box;
     write_ranks(box);

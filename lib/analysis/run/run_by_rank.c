@@ -26,7 +26,7 @@ struct collector {
     struct profile seen;
     VECTOR(struct tally) tallies[PROFILE_TABLES]; /* one for each row of `seen` */
     struct rank_rows rows;
-    VECTOR(uint32_t) places; /* of one table's rows in `seen` */
+    VECTOR(uint32_t) places[PROFILE_TABLES]; /* of one rank's rows in `seen` */
     size_t rank_count, prune_at;
     bool failed;
 };
@@ -37,8 +37,11 @@ struct candidate {
 };
 
 static bool is_kept_by_rank(enum profile_table table) {
-    return !table_schemas[table].has_nodes &&
-           (table_schemas[table].ranks || table == PROFILE_COUNTERS || table == PROFILE_MARKS);
+    return table_schemas[table].ranks || table == PROFILE_COUNTERS || table == PROFILE_MARKS;
+}
+
+static enum profile_table table_of_parents(enum profile_table table) {
+    return table_schemas[table].has_nodes ? PROFILE_NODES : table;
 }
 
 static int by_worth(const void *left, const void *right) {
@@ -61,7 +64,7 @@ static void find_worth(struct collector *collector, enum profile_table table) {
     struct tally *tallies = collector->tallies[table].items;
     for (size_t at = collector->tallies[table].count; at-- > 0;) {
         uint32_t parent = collector->seen.tables[table].list.items[at].parent;
-        if (parent != NO_ROW)
+        if (parent != NO_ROW && table_of_parents(table) == table)
             tallies[parent].worth = fmax(tallies[parent].worth, tallies[at].worth);
     }
 }
@@ -108,13 +111,14 @@ static bool add_cell(struct collector *collector, struct tally *tally, size_t pa
 static bool add_table(struct collector *collector, const struct profile *rank,
                       enum profile_table table, size_t part) {
     struct rows *rows = &collector->seen.tables[table];
-    if (!VECTOR_EXTEND(collector->places, rank->tables[table].list.count))
+    if (!VECTOR_EXTEND(collector->places[table], rank->tables[table].list.count))
         return false;
-    uint32_t *place = collector->places.items;
+    uint32_t *place = collector->places[table].items;
+    const uint32_t *parents = collector->places[table_of_parents(table)].items;
     VECTOR_EACH (row, rank->tables[table].list) {
         const struct row *seen =
             rows_get(rows, profile_text(&collector->seen, row->name), row->kind,
-                     row->parent == NO_ROW ? NO_ROW : collector->places.items[row->parent]);
+                     row->parent == NO_ROW ? NO_ROW : parents[row->parent]);
         if (!seen || !VECTOR_EXTEND(collector->tallies[table], rows->list.count))
             return false;
         uint32_t index = *place++ = (uint32_t)(seen - rows->list.items);
@@ -188,11 +192,12 @@ static void see_rank(void *context, const struct profile *rank) {
 static bool hand_over(struct collector *collector, struct profile *whole) {
     for (enum profile_table table = 0; table < PROFILE_TABLES; table++) {
         struct tally *tallies = collector->tallies[table].items;
+        const struct tally *parents = collector->tallies[table_of_parents(table)].items;
         for (size_t at = 0; at < collector->tallies[table].count; at++) {
             const struct row *seen = &collector->seen.tables[table].list.items[at];
             const struct row *row =
                 rows_find(&whole->tables[table], profile_find_text(whole, seen->name), seen->kind,
-                          seen->parent == NO_ROW ? NO_ROW : tallies[seen->parent].place_in_whole);
+                          seen->parent == NO_ROW ? NO_ROW : parents[seen->parent].place_in_whole);
             tallies[at].place_in_whole =
                 row ? (uint32_t)(row - whole->tables[table].list.items) : NO_ROW;
         }
@@ -222,8 +227,9 @@ bool run_read_by_rank(struct profile *profile, struct run *run, bool keeps_all) 
     profile_free(&collector.seen);
     VECTOR_FREE(collector.rows.parts);
     VECTOR_FREE(collector.rows.cells);
-    VECTOR_FREE(collector.places);
-    for (size_t table = 0; table < PROFILE_TABLES; table++)
+    for (size_t table = 0; table < PROFILE_TABLES; table++) {
+        VECTOR_FREE(collector.places[table]);
         VECTOR_FREE(collector.tallies[table]);
+    }
     return read;
 }

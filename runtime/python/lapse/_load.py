@@ -19,13 +19,13 @@ _PART_KEYS = {
     "gpu_sections": _GPU_CHARGES,
     "gpu_nodes": _GPU_CHARGES,
     "gpu_kernels": _TIMES,
+    "functions": ("samples", "cpu_s"),
 }
 # The JSON leaves these out where they are empty.
 _OPTIONAL_TABLES = {
     *_PART_KEYS,
     "gpu_metrics",
     "gpu_losses",
-    "functions",
     "findings",
     "series",
     "mpi_ranks",
@@ -98,7 +98,9 @@ class Run:
             for index, calls, total, *rest in part.get(table, []):
                 whole = self.json[table][index]
                 row = {**owner, "index": index}
-                row |= {key: whole[key] for key in ("name", "kind", "parent") if key in whole}
+                row |= {
+                    key: whole[key] for key in ("name", "kind", "parent", "node") if key in whole
+                }
                 row |= {
                     key: x for key, x in zip(_PART_KEYS[table], (calls, total), strict=True) if key
                 }

@@ -43,5 +43,4 @@ function addedTimeRows() {
     return rows;
 }
 
-const functionRows = () => view !== wholeView ? [] : (profile.functions ?? []).map(row =>
-    ({...row, region: profile.nodes[row.node]?.name}));
+const functionRows = () => view.tables.functions.map(row => ({...row, region: profile.nodes[row.node]?.name}));

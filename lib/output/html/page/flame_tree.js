@@ -7,7 +7,7 @@ function flameTree() {
     nodes.push({name: "(outside every region)", kind: "outside", time: rest, self: rest,
         isAbsent: rest < 1e-4 * view.wall});
 
-    const functions = view === wholeView ? profile.functions ?? [] : [];
+    const functions = view.tables.functions.filter(row => !row.isAbsent);
     for (const [parent, rows] of groupBy(functions, row => row.node ?? outside)) {
         // Several threads' CPU time can exceed the elapsed time that it lies in.
         const scale = Math.min(1 / view.rankCount, nodes[parent].self / sum(rows.map(row => row.cpu_s))) || 0;

@@ -5,7 +5,7 @@ const parts = profile.by_rank ?? [];
 const rankParts = parts.filter(part => !part.thread);
 const VIEW_KEYS = ["rank", "thread"];
 const ROW_TABLES = ["sections", "nodes", "flat", "added_times", "memory", "counters", "marks",
-    "gpu_sections", "gpu_nodes", "gpu_kernels"];
+    "gpu_sections", "gpu_nodes", "gpu_kernels", "functions"];
 const threadKey = part => `${part.pid ?? 0}.${part.thread}`;
 
 const ownProcess = new Map();
@@ -44,11 +44,12 @@ const wholeView = {
 
 function rowsOfPart(part, key) {
     const whole = wholeView.tables[key];
-    const rows = whole.map(({name, kind, parent}) => ({name, kind, parent, isAbsent: true}));
+    const rows = whole.map(({name, kind, parent, node, source}) => ({name, kind, parent, node, source, isAbsent: true}));
     // Only the whole run says which calls had no end, and they may be this part's.
     const mayBeOpen = ownProcess.get(part.rank)?.state !== "finished";
     for (const [index, calls, total, self = 0, overlap_s] of part[key] ?? []) {
         const figures = key === "memory" ? {peak_bytes: total} : key === "marks" ? {count: calls} :
+            key === "functions" ? {samples: calls, cpu_s: total} :
             key === "counters" ? {count: calls, sum: total ?? NaN} :
             {["kernels" in whole[index] ? "kernels" : "calls"]: calls, total_s: total, overlap_s};
         if ("self_s" in whole[index] && !part.thread)
