@@ -18,7 +18,8 @@ class State:
         self.machine, self.plugins = machine, plugins
 
     def cold(self, tools: str, is_bare: bool) -> Figures:
-        command = [self.machine.program(name) for name in ("bench_cold", "bench_counter_tool.so")]
+        programs = ("bench_cold", "bench_counter_tool.so")
+        command: list[str | Path] = [self.machine.program(name) for name in programs]
         if is_bare:
             command.append(self.machine.tool(tools))
         small = {"sweep_mb": 1, "cold_pairs": 6} if self.machine.smoke else {}
