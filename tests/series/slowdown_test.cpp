@@ -37,7 +37,7 @@ double slow_middle(int step) {
 StepTime noisy(const StepTime &time, int seed) {
     return [time, random = std::mt19937(seed)](int step) mutable {
         return time(step) * std::lognormal_distribution(0.0, 0.2)(random) +
-               (random() % 20 ? 0 : random() % 20000);
+               static_cast<double>(random() % 20 ? 0 : random() % 20000);
     };
 }
 
