@@ -18,8 +18,7 @@ class State:
         self.machine, self.plugins = machine, plugins
 
     def cold(self, tools: str, is_bare: bool) -> Figures:
-        programs = ("bench_cold", "bench_counter_tool.so")
-        command: list[str | Path] = [self.machine.program(name) for name in programs]
+        command = [self.machine.program(name) for name in ("bench_cold", "bench_counter_tool.so")]
         if is_bare:
             command.append(self.machine.tool(tools))
         small = {"sweep_mb": 1, "cold_pairs": 6} if self.machine.smoke else {}
@@ -27,8 +26,8 @@ class State:
         return sorted(runs, key=lambda run: run["ns"] / max(run["floor"], 1))[len(runs) // 2]
 
     def footprint(self, workload: str, **settings: int | str) -> Figures:
-        command = [self.machine.program("bench_footprint"), workload]
-        return self.machine.run(command, "timer", **settings)
+        program = self.machine.program("bench_footprint")
+        return self.machine.run([program, workload], "timer", **settings)
 
     def memory_for_names(self) -> Case:
         names = self.machine.scaled(1_000_000)
