@@ -73,10 +73,14 @@ bool message_claim(uint64_t key) {
     return true;
 }
 
+bool message_can_be_written(void) {
+    return message_claim(0) && is_inherited(STDERR_FILENO);
+}
+
 void message_write(const char *text, size_t size) {
     struct guard guard;
     guard_enter(&guard);
-    if (message_claim(0) && is_inherited(STDERR_FILENO))
+    if (message_can_be_written())
         file_write(STDERR_FILENO, text, size);
     guard_leave(&guard);
 }

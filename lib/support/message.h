@@ -16,6 +16,8 @@ void message_once(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Writes text to stderr as it is. Like the others, it writes nothing to a descriptor 2 that was
  * closed when the program began, as the program's own files then get that number. */
 void message_write(const char *text, size_t size);
+/* False also on a thread with descriptors of its own. It may change errno. */
+bool message_can_be_written(void);
 
 /* True the first time for each key. For the key 0, whether stderr may be written. */
 bool message_claim(uint64_t key);

@@ -56,5 +56,7 @@ bool quiet_thread_take_descriptors(void) {
     long fd = syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
     while (fd >= 0 && fd + 1 < LOWEST_DESCRIPTOR && (rlim_t)fd < limit.rlim_cur / 2)
         fd = syscall(SYS_dup, fd);
+    /* Which tells message.h that this is not the program's. */
+    syscall(SYS_fcntl, STDERR_FILENO, F_SETFD, FD_CLOEXEC);
     return true;
 }

@@ -24,8 +24,9 @@ void say_later(const char *text) {
 }
 
 void say_what_waits(void) {
-    for (const struct late_message *late =
-             LOAD(newest) ? __atomic_exchange_n(&newest, NULL, __ATOMIC_ACQUIRE) : NULL;
+    if (!LOAD(newest) || !message_can_be_written())
+        return;
+    for (const struct late_message *late = __atomic_exchange_n(&newest, NULL, __ATOMIC_ACQUIRE);
          late; late = late->older)
         message("%s", late->text);
 }
