@@ -5,7 +5,7 @@
 #include "recorder/calls/span_hooks.h"
 #include "recorder/calls/spans.h"
 #include "recorder/calls/values.h"
-#include "recorder/openmp/redirect.h"
+#include "recorder/process/background.h"
 #include "recorder/process/life.h"
 #include "recorder/process/threads.h"
 #include "recorder/process/tools.h"
@@ -16,8 +16,8 @@
 #include "recorder/store/records.h"
 #include "recorder/store/snapshot.h"
 #include "recorder/store/spool_file.h"
-#include "support/guard.h"
 #include "support/message.h"
+#include "support/own_stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,6 +66,14 @@ glance(const struct thread *thread) {
                                   top->figures.token == TOKEN_SOURCE ? thread->caller : 0};
 }
 
+static void start_over(void *unused) {
+    (void)unused;
+    threads_lock();
+    threads_start_over();
+    threads_unlock();
+    TELL_TOOLS(reset, ());
+}
+
 /* A timeline loses nothing at a reset. It shows where the new epoch begins. */
 static void reset(void) {
     struct thread *thread = thread_enter();
@@ -73,33 +81,39 @@ static void reset(void) {
         return;
     value_mark_reset(thread);
     thread_exit_hook(thread);
-    struct guard guard;
-    guard_enter(&guard);
-    threads_lock();
-    threads_start_over();
-    threads_unlock();
-    TELL_TOOLS(reset, ());
-    guard_leave(&guard);
+    own_stack_run(start_over, NULL);
+}
+
+static const struct spool_header *live_header(void) {
+    threads_notice_fork(false);
+    return spool_is_live() ? spool_head : NULL;
+}
+
+struct query {
+    const char *name;
+    lapse_figures *figures;
+    bool is_found;
+};
+
+static void read_records(void *context) {
+    struct query *query = context;
+    if (!query->name)
+        TELL_TOOLS(catch_up, ());
+    for (enum spool_content content = SPOOL_TIMER; content <= SPOOL_GPU; content++) {
+        const struct recorder_tool *tool = tools_have(content);
+        if (tool && !query->name && tool->report)
+            tool->report();
+        if (tool && query->name && tool->query && !query->is_found)
+            query->is_found = tool->query(query->name, query->figures);
+    }
 }
 
 /* Prints the tables so far, or, given a name, looks it up. */
 static bool read_so_far(const char *name, lapse_figures *figures) {
-    threads_notice_fork(false);
-    if (!spool_is_live() || !place().thread)
-        return false;
-    struct guard guard;
-    guard_enter(&guard);
-    if (!name)
-        TELL_TOOLS(catch_up, ());
-    bool found = false;
-    for (enum spool_content content = SPOOL_TIMER; content <= SPOOL_GPU; content++) {
-        const struct recorder_tool *tool = tools_have(content);
-        if (tool && !name && tool->report)
-            tool->report();
-        found = found || (tool && name && tool->query && tool->query(name, figures));
-    }
-    guard_leave(&guard);
-    return found;
+    struct query query = {name, figures, false};
+    if (live_header() && place().thread)
+        own_stack_run(read_records, &query);
+    return query.is_found;
 }
 
 static void report(void) {
@@ -108,11 +122,6 @@ static void report(void) {
 
 static const struct spool_header *header(void) {
     return spool_head;
-}
-
-static const struct spool_header *live_header(void) {
-    threads_notice_fork(false);
-    return spool_is_live() ? spool_head : NULL;
 }
 
 static uint64_t now(void) {
@@ -220,7 +229,7 @@ static const struct recorder this_copy = {
     .place = place,
     .place_with_sections = place_with_sections,
     .glance = glance,
-    .find_teams = redirect_team_calls,
+    .find_teams = background_find_teams,
     .add_record = records_add,
     .mirror = &spool_mirror,
     .count_dropped = spool_count_dropped,

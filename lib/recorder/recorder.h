@@ -60,8 +60,8 @@ struct recorder {
     struct thread_place (*place_with_sections)(bool below_span, bool watches);
     /* For any thread. */
     struct thread_glance (*glance)(const struct thread *thread);
-    /* Looks in libraries that were loaded since the recorder for calls that start an OpenMP team.
-     * It calls the loader. */
+    /* From `poll`: has the libraries that were loaded since the recorder searched for calls that
+     * start an OpenMP team. */
     void (*find_teams)(void);
 
     /* Appends a copy of `body`, which begins with room for a struct spool_record, to a spool that

@@ -1,6 +1,7 @@
 #include "support/call_stack.h"
 
 #include "support/compiler.h"
+#include "support/own_stack.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -37,20 +38,21 @@ static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *contex
     return _URC_NO_REASON;
 }
 
-static struct walk walk_stack(void) {
-    int saved_errno = errno;
-    struct walk walk = {0};
-    _Unwind_Backtrace(see_frame, &walk);
-    errno = saved_errno;
-    return walk;
+static void walk_stack(void *walk) {
+    _Unwind_Backtrace(see_frame, walk);
 }
 
 bool call_stack_is_in_malloc(void) {
-    struct walk walk = walk_stack();
+    struct walk walk = {0};
+    own_stack_run(walk_stack, &walk);
     return walk.is_in_malloc ||
            (walk.has_signal_handler && (uintptr_t)malloc != (uintptr_t)glibc_malloc);
 }
 
 bool call_stack_has_earlier_call(void) {
-    return walk_stack().has_earlier_call;
+    int saved_errno = errno;
+    struct walk walk = {0};
+    walk_stack(&walk);
+    errno = saved_errno;
+    return walk.has_earlier_call;
 }

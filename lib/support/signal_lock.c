@@ -1,14 +1,30 @@
 #include "support/signal_lock.h"
 
+/* A fault cannot, and some programs handle theirs. */
+static void signals_that_can_wait(sigset_t *signals) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigfillset(signals);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(signals, faults[i]);
+}
+
+void signals_block_handled(sigset_t *blocked) {
+    sigset_t before;
+    pthread_sigmask(SIG_BLOCK, NULL, &before);
+    signals_that_can_wait(blocked);
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&before, number) || sigaction(number, NULL, &action) != 0 ||
+            action.sa_handler == SIG_DFL)
+            sigdelset(blocked, number);
+    pthread_sigmask(SIG_BLOCK, blocked, NULL);
+}
+
 void signal_lock_take(struct signal_lock *lock) {
     if (!signal_lock_is_mine(lock)) {
-        /* A fault cannot wait, and some programs handle theirs. */
-        static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
         sigset_t held_off;
         sigset_t before;
-        sigfillset(&held_off);
-        for (size_t i = 0; i < COUNT_OF(faults); i++)
-            sigdelset(&held_off, faults[i]);
+        signals_that_can_wait(&held_off);
         pthread_sigmask(SIG_BLOCK, &held_off, &before);
         pthread_mutex_lock(&lock->mutex);
         STORE(lock->owner, pthread_self());

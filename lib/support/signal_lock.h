@@ -17,6 +17,10 @@ struct signal_lock {
     sigset_t signals_before;
 };
 
+/* For longer work: holds off the signals that have a handler, and gives those that were free until
+ * now. The others can still end a program that hangs meanwhile. It may change errno. */
+void signals_block_handled(sigset_t *blocked);
+
 void signal_lock_take(struct signal_lock *lock);
 void signal_lock_release(struct signal_lock *lock);
 

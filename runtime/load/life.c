@@ -12,9 +12,9 @@
 #include "support/message.h"
 #include "support/options.h"
 #include "support/origin.h"
+#include "support/signal_lock.h"
 
 #include <lapse/lapse.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,28 +153,15 @@ static void use_tools(const struct choice *choice) {
     STORE_RELEASE(dispatch.has_started, true);
 }
 
-/* A handler that jumps or exits must not find the tools half begun. Other signals stay free, so
- * that they can still end a program whose tool hangs. */
-static void block_handled_signals(sigset_t *blocked) {
-    sigset_t before;
-    pthread_sigmask(SIG_BLOCK, NULL, &before);
-    sigemptyset(blocked);
-    struct sigaction action;
-    for (int number = 1; number < NSIG; number++)
-        if (number != SIGSEGV && number != SIGBUS && !sigismember(&before, number) &&
-            sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL)
-            sigaddset(blocked, number);
-    pthread_sigmask(SIG_BLOCK, blocked, NULL);
-}
-
 /* Each thread that gets here makes the choice, so none waits for another that is in the loader.
  * Returns false if there should be tools and are none. */
 static bool start(struct choice *choice, const char *list, const char *arguments) {
     if (lock_is_mine(&host_lock))
         return true;
     int saved_errno = errno;
+    /* A handler that jumps or exits must not find the tools half begun. */
     sigset_t signals;
-    block_handled_signals(&signals);
+    signals_block_handled(&signals);
     thread_prepare();
     bool by_kokkos = choice->starter == STARTED_BY_KOKKOS;
     if (list || by_kokkos || !LOAD_ACQUIRE(dispatch.has_started))

@@ -2,6 +2,8 @@
 #include "burn.h"
 
 #include <omp.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* clang-format off */
 static BURNER(in_worker)
@@ -13,6 +15,13 @@ static BURNER(in_worker)
         if (omp_get_thread_num())
             in_worker(seconds / 2);
     }
+}
+
+__attribute__((constructor)) static void at_load(void) {
+    if (!getenv("EXIT_AT_LOAD"))
+        return;
+    usleep(500000);
+    exit(0);
 }
 
 void (*entry)(double) = run_teams;

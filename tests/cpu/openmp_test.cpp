@@ -55,4 +55,14 @@ TEST(OpenMpLibrary, OneThatIsOpenedLaterIsFollowedByTheCpuTool) {
         box.run({test_program("cpu_annotated"), "begin", "library", library}, WITH_CPU);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_GT(cpu_of(report_of(box), "in_worker", "all"), 0);
+
+    // Lapse's thread is by then waiting for the loader.
+    for (const char *mode : {"map", "write"}) {
+        Sandbox exiting;
+        outcome = exiting.run(
+            {test_program("cpu_annotated"), "begin", "light", "library", library},
+            {{"KOKKOS_TOOLS_LIBS", "cpu;trace"}, {"LAPSE_SPOOL", mode}, {"EXIT_AT_LOAD", "1"}});
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_THAT(read_json(exiting.file(".trace.json")).dump(), HasSubstr("\"all\""));
+    }
 }

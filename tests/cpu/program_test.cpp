@@ -59,6 +59,22 @@ TEST(Program, ItEndsWhenItsLastThreadDoes) {
     EXPECT_EQ(read_json(box.file(".profile.json"))["complete"], true);
 }
 
+TEST(Program, AHandlerMayExitWhileTheSamplerIsAtWork) {
+    SKIP_IF_SANITIZED("it forbids exit in a handler");
+    for (int round = 0; round < 5; round++)
+        EXPECT_EQ(
+            Sandbox().run({test_program("cpu_annotated"), "begin", "resets"}, WITH_CPU).status,
+            SIGALRM);
+}
+
+TEST(Program, AFaultThatLapsesThreadMeetsIsSaid) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    EXPECT_THAT(
+        run_script(box, "LAPSE_SPOOL=map LAPSE_OUTPUT_DIR=/dev/null \"$PLAIN\" regions").err,
+        HasSubstr("cannot write to /dev/null"));
+}
+
 TEST(Program, NothingIsRecordedWhileProfilingIsOff) {
     REQUIRE_PRELOADING();
     Sandbox box;

@@ -76,7 +76,7 @@ TEST(Names, SurviveAKillAndARebuildAndNoWrongLineIsGiven) {
     child.signal(SIGKILL);
     child.wait();
     if (dlopen("libdw.so.1", RTLD_LAZY)) {
-        EXPECT_THAT(output_of(box, {"report"}), ContainsRegex("\nheavy .* workload.c:21\n"));
+        EXPECT_THAT(output_of(box, {"report"}), ContainsRegex("\nheavy .* workload.c:22\n"));
     }
 
     std::filesystem::remove(program);

@@ -9,6 +9,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,13 @@ static void fork_worker(void) {
     wait(NULL);
 }
 
+static void reset_until_a_handler_exits(void) {
+    signal(SIGALRM, exit); /* NOLINT(bugprone-signal-handler,cert-*): that is the test */
+    ualarm(20000, 0);
+    for (;;)
+        lapse_reset();
+}
+
 /* As a container's filter does. */
 static void run_without_perf(char **command) {
     struct sock_filter rules[] = {
@@ -132,6 +140,8 @@ int main(int argc, char **argv) {
             lapse_region_push("all");
         } else if (IS("reset")) {
             lapse_reset();
+        } else if (IS("resets")) {
+            reset_until_a_handler_exits();
         } else if (IS("light")) {
             light(0.15);
         } else if (IS("short_threads")) {

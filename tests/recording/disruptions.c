@@ -16,6 +16,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static sigjmp_buf landing;
@@ -72,6 +73,22 @@ static void forks_without_the_library(long count) {
         REQUIRE(waitpid(child, &status, 0) == child && status == 0);
     }
     pairs("work", count);
+}
+
+static void record_and_exit(void) {
+    pairs("work", 5000);
+    exit(0);
+}
+
+static void lives_on_a_small_stack(long bytes) {
+    const size_t gap = 1 << 20;
+    char *pages = mmap(NULL, gap + (size_t)bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(mprotect(pages + gap, (size_t)bytes, PROT_READ | PROT_WRITE) == 0);
+    ucontext_t fiber;
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = pages + gap, .ss_size = (size_t)bytes};
+    makecontext(&fiber, record_and_exit, 0);
+    setcontext(&fiber);
 }
 
 static int open_spool(void) {
@@ -201,6 +218,7 @@ static void is_busy_then_hangs(long milliseconds) {
 const struct scenario scenarios[] = {
     SCENARIO(jumps_out_of_calls),
     SCENARIO(forks_without_the_library),
+    SCENARIO(lives_on_a_small_stack),
     SCENARIO(truncates_the_spool),
     SCENARIO(overwrites_the_spool),
     SCENARIO(handles_its_own_bus_error),

@@ -32,6 +32,13 @@ TEST_P(Recording, AChildOfARawForkLeavesItsParentsRecordingAlone) {
     EXPECT_TRUE(sandbox.files(".spool").empty());
 }
 
+TEST_P(Recording, ASmallStackIsEnoughForTheFirstEventAndTheExit) {
+    SKIP_IF_SANITIZED("its own frames are larger");
+    run(command("disruptions", {"lives_on_a_small_stack", "12288"}));
+    EXPECT_EQ(node("work")["calls"], 5000);
+    EXPECT_EQ(traced("work"), 5000);
+}
+
 TEST_P(Recording, TheProfileIsRightWhateverIsDoneToTheSpool) {
     for (const char *scenario : {"truncates_the_spool", "overwrites_the_spool"}) {
         std::filesystem::remove_all(sandbox.directory / "lapse-out");

@@ -4,10 +4,10 @@
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/map.h"
+#include "support/signal_lock.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -39,7 +39,7 @@ struct interval {
 };
 
 static struct threads {
-    pthread_mutex_t lock;
+    struct signal_lock lock;
     VECTOR(struct sampled_thread *) list;
     struct map by_tid;
     pid_t ignored[OWN_THREADS];
@@ -48,7 +48,7 @@ static struct threads {
     struct batch of_ended;
     struct interval interval;
     struct scheduling scheduling;
-} threads = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} threads;
 
 static pid_t own_tid(void) {
     return (pid_t)syscall(SYS_gettid);
@@ -131,13 +131,13 @@ static struct sampled_thread *add(pid_t tid, bool is_new) {
     struct sampled_thread *thread = find(tid);
     if (thread || is_ignored(tid) || !(thread = calloc(1, sizeof *thread)))
         return thread;
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
     thread->tid = tid;
     thread->ring = ring_open(tid);
     int refusal = thread->ring ? 0 : errno;
     if (!is_new)
         read_times(tid, &thread->running_ns, &thread->queued_ns);
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     thread->index = threads.list.count;
     if (refusal != ESRCH && !find(tid) && !is_ignored(tid) &&
         VECTOR_EXTEND(threads.list, thread->index + 1)) {
@@ -163,11 +163,11 @@ bool tasks_want_new_thread(void) {
 }
 
 void tasks_add_own(void) {
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     struct sampled_thread *thread = add(own_tid(), true);
     if (thread)
         thread->ends_itself = true;
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
 }
 
 static void leave_node(void *ring, uint32_t thread, uint32_t node) {
@@ -176,7 +176,7 @@ static void leave_node(void *ring, uint32_t thread, uint32_t node) {
 }
 
 void tasks_watch_own(const struct thread *watched, struct thread_watch *watch) {
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     struct sampled_thread *thread = add(own_tid(), false);
     if (thread) {
         thread->ends_itself = true;
@@ -186,11 +186,11 @@ void tasks_watch_own(const struct thread *watched, struct thread_watch *watch) {
         ring_leave_node(thread->ring, 0);
         *watch = (struct thread_watch){ring_head(thread->ring), leave_node, thread->ring};
     }
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
 }
 
 void tasks_end_own(bool by_recorder) {
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     struct sampled_thread *thread = find(own_tid());
     if (thread && (by_recorder || !thread->watched)) {
         account(thread, clock_nanoseconds(CLOCK_MONOTONIC));
@@ -198,12 +198,12 @@ void tasks_end_own(bool by_recorder) {
         STORE(threads.brief_threads, is_brief ? threads.brief_threads + 1 : 0);
         drop(thread);
     }
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
 }
 
 void tasks_ignore_own(void) {
     pid_t tid = own_tid();
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     struct sampled_thread *thread = find(tid);
     if (thread) {
         threads.scheduling.unsampled_threads -= !thread->ring;
@@ -213,7 +213,7 @@ void tasks_ignore_own(void) {
         threads.ignored[1] = threads.ignored[0];
         threads.ignored[0] = tid;
     }
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
 }
 
 static void add_unseen(void) {
@@ -229,7 +229,7 @@ static void add_unseen(void) {
 }
 
 struct scheduling tasks_survey(bool is_last) {
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     uint64_t now_ns = clock_nanoseconds(CLOCK_MONOTONIC);
     bool is_due = now_ns - threads.interval.began_ns >=
                   SHORTEST_INTERVAL_NS + INTERVAL_NS_PER_THREAD * threads.list.count;
@@ -247,12 +247,12 @@ struct scheduling tasks_survey(bool is_last) {
     if (!is_last)
         add_unseen();
     struct scheduling scheduling = threads.scheduling;
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
     return scheduling;
 }
 
 void tasks_collect(struct batch *batch) {
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     struct batch *ended = &threads.of_ended;
     size_t count = batch->samples.count;
     if (ended->samples.count && VECTOR_EXTEND(batch->samples, count + ended->samples.count))
@@ -265,19 +265,19 @@ void tasks_collect(struct batch *batch) {
     VECTOR_EACH (thread, threads.list)
         if ((*thread)->ring)
             ring_collect((*thread)->ring, (*thread)->watched, batch);
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
 }
 
 uint64_t tasks_find_caller(void) {
     uint64_t caller = 0;
-    pthread_mutex_lock(&threads.lock);
+    signal_lock_take(&threads.lock);
     VECTOR_EACH (thread, threads.list)
         if (!caller && (*thread)->watched)
             caller = recorder->glance((*thread)->watched).caller;
-    pthread_mutex_unlock(&threads.lock);
+    signal_lock_release(&threads.lock);
     return caller;
 }
 
 void tasks_forget(void) {
-    threads = (struct threads){.lock = PTHREAD_MUTEX_INITIALIZER};
+    threads = (struct threads){0};
 }

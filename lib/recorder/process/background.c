@@ -1,6 +1,7 @@
 #include "recorder/process/background.h"
 
 #include "recorder/calls/time_series.h"
+#include "recorder/openmp/redirect.h"
 #include "recorder/process/tools.h"
 #include "recorder/store/chunks.h"
 #include "recorder/store/flush.h"
@@ -43,6 +44,7 @@ static struct background {
     uint64_t interval, flush_due, look_due, quiet_flush_allowed, changed_at;
     uint64_t fingerprint;
     bool is_behind;
+    bool has_new_code, is_in_loader;
     uint64_t polls_due[MOST_TOOLS];
 } background;
 
@@ -155,6 +157,19 @@ static uint64_t poll_tools(uint64_t now) {
     return next;
 }
 
+void background_find_teams(void) {
+    background.has_new_code = true;
+}
+
+/* The loader may be busy for ever, as when a library's constructor calls exit. So meanwhile the
+ * thread can be given up, and then this returns false. */
+static bool find_teams(void) {
+    background.has_new_code = false;
+    STORE_RELEASE(background.is_in_loader, true);
+    redirect_team_calls();
+    return __atomic_exchange_n(&background.is_in_loader, false, __ATOMIC_ACQ_REL);
+}
+
 static void *run(void *unused) {
     prctl(PR_SET_NAME, "lapse");
     struct guard guard;
@@ -171,24 +186,26 @@ static void *run(void *unused) {
         /* A sample would hide from write_if_quiet that the rank has fallen quiet. */
         due = earlier(due, now_ns() + time_series_sample_process(background.look_due));
         due = earlier(due, keep_spool(now_ns()));
+        if (background.has_new_code && !find_teams())
+            return unused;
         wait_while(&chunks.wakings, wakings, ticks_between(now_ns(), due));
     }
-    if (background.directory) {
-        if (spool_is_live())
-            write_spool(now_ns());
-        else
-            flush_for_last_time();
-        spool_file_keep_private(false);
-    }
+    if (background.directory && spool_is_live())
+        write_spool(now_ns());
+    else if (background.directory)
+        flush_for_last_time();
     announce(STOPPING, STOPPED);
     return unused;
 }
 
-static void stop(void) {
+/* False if the thread was given up, with its last flush undone. */
+static bool stop(bool may_give_up) {
     STORE_RELEASE(background.stage, STOPPING);
     chunks_wake_flusher();
-    while (LOAD_ACQUIRE(background.stage) == STOPPING)
-        wait_while(&background.stage, STOPPING, 1000 * MS);
+    for (; LOAD_ACQUIRE(background.stage) == STOPPING; wait_while(&background.stage, STOPPING, MS))
+        if (may_give_up && __atomic_exchange_n(&background.is_in_loader, false, __ATOMIC_ACQ_REL))
+            return false;
+    return true;
 }
 
 static bool is_needed(void) {
@@ -226,8 +243,10 @@ void background_thread_ended(void) {
         return;
     struct guard guard;
     guard_enter(&guard);
-    stop();
+    stop(false);
     pthread_join(background.thread, NULL);
+    if (background.directory)
+        spool_file_keep_private(false);
     guard_leave(&guard);
 }
 
@@ -244,13 +263,17 @@ void background_note_loader(void) {
 }
 
 void background_finish(void) {
+    bool is_written = false;
     if (LOAD(background.stage) != STOPPED) {
         int fd = chunks.event_bytes ? spool_file_borrow() : -1;
         /* Joining could call free. */
         pthread_detach(background.thread);
-        stop();
+        is_written = stop(true);
+        STORE(background.stage, STOPPED);
+        spool_file_keep_private(false);
         spool_file_adopt(fd);
-    } else if (background.directory) {
+    }
+    if (background.directory && !is_written) {
         if (!background.has_tried_file)
             spool_file_create(background.directory);
         flush_for_last_time();

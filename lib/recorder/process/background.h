@@ -18,6 +18,8 @@ void background_thread_ended(void);
 void background_start(const char *directory);
 /* Stops the thread, and writes what is left. It calls no malloc. */
 void background_finish(void);
+/* On Lapse's thread, with no lock: has it redirect the team calls of libraries that are new. */
+void background_find_teams(void);
 /* In a forked child. */
 void background_forget(void);
 

@@ -23,6 +23,7 @@
 #include "support/message.h"
 #include "support/options.h"
 #include "support/origin.h"
+#include "support/own_stack.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -124,12 +125,8 @@ static bool start_spool(void) {
     return true;
 }
 
-bool life_begin(void) {
-    threads_notice_fork(false);
-    if (LOAD_ACQUIRE(spool_phase) != SPOOL_NOT_BEGUN)
-        return spool_is_live();
-    struct guard guard;
-    guard_enter(&guard);
+static void begin(void *unused) {
+    (void)unused;
     threads_lock();
     EACH_TOOL_OF (tool, loaded_tools)
         if (tool->joins && tool->joins())
@@ -140,7 +137,12 @@ bool life_begin(void) {
         threads_close();
     }
     threads_unlock();
-    guard_leave(&guard);
+}
+
+bool life_begin(void) {
+    threads_notice_fork(false);
+    if (LOAD_ACQUIRE(spool_phase) == SPOOL_NOT_BEGUN)
+        own_stack_run(begin, NULL);
     return spool_is_live();
 }
 
@@ -335,9 +337,8 @@ static bool is_wanted_by_tool(void) {
     return is_wanted;
 }
 
-static void end(void) {
-    struct guard guard;
-    guard_enter(&guard);
+static void end(void *unused) {
+    (void)unused;
     /* A process that ends cleanly with no event is part of its run, but a forked helper is not. */
     bool is_wanted =
         spool_is_live() || (has_had_init && origin()->pid == owner) || is_wanted_by_tool();
@@ -357,7 +358,6 @@ static void end(void) {
         spool_file_close(published);
         record_unlock();
     }
-    guard_leave(&guard);
 }
 
 static bool is_owner(void) {
@@ -376,12 +376,12 @@ void life_finalize(bool by_liblapse) {
         (is_exiting && !liblapse_hosts) || (!hosts && (has_lapse_host || !links_liblapse));
     threads_unlock();
     if (is_last)
-        end();
+        own_stack_run(end, NULL);
 }
 
 void life_exit_at_once(void) {
     if (owner == getpid() && !LOAD(has_had_event) && is_wanted_by_tool())
-        end();
+        own_stack_run(end, NULL);
 }
 
 /* After the program's destructors. liblapse's comes after those of every library that uses it. */
@@ -393,5 +393,5 @@ __attribute__((destructor)) static void at_exit(void) {
     bool is_last = !liblapse_hosts;
     threads_unlock();
     if (is_last)
-        end();
+        own_stack_run(end, NULL);
 }

@@ -16,7 +16,8 @@ const char *spool_file_path(void);
 /* The program may close or reuse the descriptor at any time, so it is checked, and the file opened
  * again if need be. -1 if it is out of reach. */
 int spool_file_descriptor(void);
-/* The calling thread has a descriptor table of its own from now on, or is about to end with it. */
+/* The calling thread has a descriptor table of its own from now on; or the one that had, is done.
+ */
 void spool_file_keep_private(bool is_private);
 /* On another thread, before that end: the file through that thread's descriptor, or -1. That works
  * also if the file has been moved or removed. */
