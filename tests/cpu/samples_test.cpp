@@ -100,6 +100,17 @@ TEST(Refusal, OneLineGivesTheCureAndTheCpuTimeIsStillReported) {
                 AllOf(HasSubstr("\nsolve "), HasSubstr("CPU time: "), Not(HasSubstr("Functions"))));
 }
 
+TEST(Refusal, AFilterThatKillsLeavesTheProgramAlive) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    Outcome outcome = box.run({test_program("cpu_plain"), "killed_for_perf", lapse_path(), "run",
+                               "--", test_program("cpu_annotated"), "regions"});
+    if (outcome.status == 77)
+        GTEST_SKIP() << "the kernel refuses a seccomp filter";
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("the cpu tool is left out"), HasSubstr("\nsolve ")));
+}
+
 TEST(Starved, ThreadsOnOneCpuAreFound) {
     SKIP_IF_EMULATED("it has threads of its own");
     if (!std::filesystem::exists("/proc/self/schedstat"))

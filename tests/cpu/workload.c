@@ -99,12 +99,12 @@ static void reset_until_a_handler_exits(void) {
         lapse_reset();
 }
 
-/* As a container's filter does. */
-static void run_without_perf(char **command) {
+/* As the filter of a container or a service does. */
+static void run_without_perf(char **command, unsigned action) {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, action),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
@@ -155,7 +155,9 @@ int main(int argc, char **argv) {
         } else if (IS("fork")) {
             fork_worker();
         } else if (IS("without_perf")) {
-            run_without_perf(argv + i + 1);
+            run_without_perf(argv + i + 1, SECCOMP_RET_ERRNO | EPERM);
+        } else if (IS("killed_for_perf")) {
+            run_without_perf(argv + i + 1, SECCOMP_RET_KILL_PROCESS);
         } else if (IS("descriptors")) {
             watch_descriptors();
         } else if (IS("alone")) {
