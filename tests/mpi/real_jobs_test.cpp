@@ -143,6 +143,23 @@ INSTANTIATE_TEST_SUITE_P(
     testing::PrintToStringParamName());
 
 // LAMMPS has no annotations, and times its own communication.
+TEST(Particles, HangsAsTheDemoShows) {
+    REQUIRE_MPI();
+    Sandbox box;
+    Child job = box.start(lapse_run() + launcher("openmpi", 2) +
+                          Words{test_program("particles"), "--hang"});
+    std::string status;
+    for (int looks = 0; looks < 600 && status.find("Deadlock") == std::string::npos; looks++) {
+        usleep(200000);
+        status = box.lapse({"status"}).out;
+    }
+    EXPECT_THAT(status, HasSubstr("Deadlock: rank 1 waits for tag 2 from rank 0"));
+    Json last = status_of(box);
+    for (const Json &process : last["processes"])
+        kill(process["pid"], SIGKILL);
+    job.wait();
+}
+
 TEST(Lammps, AgreesOnItsTimeInMpiAndPrintsTheSame) {
     REQUIRE_MPI();
     Sandbox box;
