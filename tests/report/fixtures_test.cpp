@@ -65,3 +65,29 @@ TEST(Fixtures, Version1TraceSpool) {
 TEST(Fixtures, Version1Trace) {
     expect_version_1_trace("v1.trace.json", 1080.030);
 }
+
+TEST(Fixtures, Version2Spool) {
+    Outcome outcome = Sandbox().lapse({"report", "--format", "json", fixture("v2.spool")});
+    EXPECT_EQ(outcome.err, "");
+    Json profile = Json::parse(outcome.out);
+    EXPECT_EQ(named(profile["sections"], "io")["total_s"], 0.038242497);
+    EXPECT_EQ(named(profile["sections"], "io")["bins"], "1048576:7 2949120:1 13631488:2");
+    EXPECT_EQ(named(profile["sections"], "request")["unfinished"], 1);
+    EXPECT_EQ(named(profile["nodes"], "loose")["total_s"], 0.000159518);
+    EXPECT_EQ(named(profile["nodes"], "axpy")["calls"], 10);
+    EXPECT_EQ(named(profile["nodes"], "Host -> Cuda")["bytes"], 4096);
+    EXPECT_EQ(named(profile["series"], "solve")["kind"], "lap");
+    EXPECT_EQ(named(profile["counters"], "residual")["last"], 0.1);
+    std::string trace = Sandbox().lapse({"export", "-o", "-", fixture("v2.spool")}).out;
+    EXPECT_EQ(occurrences(trace, R"("ph":"X")"), 34);
+    EXPECT_EQ(occurrences(trace, R"("ph":"b")"), 1);
+}
+
+TEST(Fixtures, Version2SpoolsOfAnMpiJob) {
+    Outcome outcome = Sandbox().lapse({"report", "--format", "json", fixture("v2.mpi")});
+    EXPECT_EQ(outcome.err, "");
+    Json profile = Json::parse(outcome.out);
+    EXPECT_EQ(named(profile["nodes"], "MPI_Sendrecv_replace")["bytes"], 384);
+    EXPECT_EQ(named(profile["functions"], "relax")["samples"], 110);
+    EXPECT_EQ(profile["verdict"]["kind"], "deadlock");
+}
