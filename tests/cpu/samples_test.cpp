@@ -1,8 +1,10 @@
 // Samples, their regions and their names, with the tool loaded by liblapse.
 #include "cpu/sampling.hpp"
 
+#include <cmath>
 #include <csignal>
 #include <dlfcn.h>
+#include <set>
 
 namespace {
 
@@ -33,6 +35,24 @@ TEST(Samples, NeverStrayIntoANeighbouringRegion) {
     EXPECT_GT(cpu_of(profile, "brief_b", "b"), 0);
     EXPECT_EQ(cpu_of(profile, "brief_a", "a"), cpu_of(profile, "brief_a"));
     EXPECT_EQ(cpu_of(profile, "brief_b", "b"), cpu_of(profile, "brief_b"));
+}
+
+TEST(Samples, InLapseItselfAreNotShownAsTheProgramsFunctions) {
+    REQUIRE_SAMPLING();
+    SKIP_IF_SANITIZED("most of Lapse's time is then in the sanitizer's library");
+    EXPECT_GT(cpu_of(profile_of({"empty_regions"}), "[Lapse]"), 0.05);
+}
+
+TEST(Samples, EachProcessHasItsOwnPeriodSoThatNoStepKeepsTimeWithAll) {
+    REQUIRE_SAMPLING();
+    std::set<long> periods_ns;
+    for (int run = 0; run < 3; run++) {
+        Json function = profile_of({"begin", "light"})["functions"].at(0);
+        double period = function["cpu_s"].get<double>() / function["samples"].get<double>();
+        EXPECT_NEAR(period, 0.005, 0.00126);
+        periods_ns.insert(std::lround(period * 1e9));
+    }
+    EXPECT_GT(periods_ns.size(), 1);
 }
 
 TEST(Samples, AThreadThatNeverCallsLapseIsFound) {

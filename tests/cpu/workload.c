@@ -56,6 +56,15 @@ static void alternate(void) {
     }
 }
 
+static void empty_regions(void) {
+    for (double end = thread_seconds() + 0.3; thread_seconds() < end;) {
+        for (int i = 0; i < 10000; i++) {
+            lapse_region_push("empty");
+            lapse_region_pop();
+        }
+    }
+}
+
 static void *work(void *seconds) {
     in_thread(*(double *)seconds);
     return NULL;
@@ -136,6 +145,8 @@ int main(int argc, char **argv) {
             regions();
         } else if (IS("alternate")) {
             alternate();
+        } else if (IS("empty_regions")) {
+            empty_regions();
         } else if (IS("begin")) {
             lapse_region_push("all");
         } else if (IS("reset")) {

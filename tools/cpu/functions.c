@@ -44,15 +44,18 @@ static struct {
 
 static const char deleted[] = " (deleted)";
 
-/* A runtime's time is mostly spinning, and none of it is the program's own work. */
+/* A runtime's time is mostly spinning. None of it, or of Lapse's, is the program's own work. */
 static enum code_kind kind_of_library(const char *name) {
     static const struct {
         const char *stem;
         enum code_kind kind;
     } runtimes[] = {
-        {"libgomp", CODE_OPENMP},  {"libomp", CODE_OPENMP},    {"libiomp5", CODE_OPENMP},
-        {"libnvomp", CODE_OPENMP}, {"libcraymp", CODE_OPENMP}, {"libmpi", CODE_MPI},
-        {"libmpich", CODE_MPI},    {"libopen-pal", CODE_MPI},  {"mca", CODE_MPI},
+        {"libgomp", CODE_OPENMP},   {"libomp", CODE_OPENMP},      {"libiomp5", CODE_OPENMP},
+        {"libnvomp", CODE_OPENMP},  {"libcraymp", CODE_OPENMP},   {"libmpi", CODE_MPI},
+        {"libmpich", CODE_MPI},     {"libopen-pal", CODE_MPI},    {"mca", CODE_MPI},
+        {"liblapse", CODE_LAPSE},   {"cpu_tool", CODE_LAPSE},     {"mpi_tool", CODE_LAPSE},
+        {"multi_tool", CODE_LAPSE}, {"nvtx_in_tool", CODE_LAPSE}, {"timer_tool", CODE_LAPSE},
+        {"trace_tool", CODE_LAPSE},
     };
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         size_t length = strlen(runtimes[i].stem);
@@ -188,7 +191,8 @@ static uint32_t add_function(const struct module *module, uint64_t address, cons
 static uint32_t unnamed_function(struct module *module) {
     char name[NAME_MAX + sizeof "[]"];
     if (!module->unnamed_function) {
-        snprintf(name, sizeof name, *module->path == '[' ? "%s" : "[%s]", base_name(module->path));
+        snprintf(name, sizeof name, *module->path == '[' ? "%s" : "[%s]",
+                 module->kind == CODE_LAPSE ? "Lapse" : base_name(module->path));
         module->unnamed_function = add_function(module, 0, name);
     }
     return module->unnamed_function;
@@ -232,7 +236,7 @@ struct code_place functions_find(struct mapping *mapping, uint64_t address) {
         return (struct code_place){0};
     struct module *module = mapping->module;
     struct code_place place = {.kind = module->kind};
-    if (place.kind != CODE_PROGRAM)
+    if (place.kind == CODE_MPI || place.kind == CODE_OPENMP)
         return place;
     uint64_t offset = address - mapping->start + mapping->offset;
     VECTOR_EACH (segment, module->segments)

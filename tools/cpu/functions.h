@@ -8,12 +8,13 @@
 enum code_kind {
     CODE_PROGRAM,
     CODE_MPI,
-    CODE_OPENMP
+    CODE_OPENMP,
+    CODE_LAPSE
 };
 
 struct code_place {
     enum code_kind kind;
-    uint32_t function; /* for CODE_PROGRAM, a RECORD_CPU_FUNCTION's id; 0 without memory */
+    uint32_t function; /* but for MPI and OpenMP, a RECORD_CPU_FUNCTION's id; 0 without memory */
     uint64_t address;  /* in the module's file */
 };
 

@@ -1,6 +1,8 @@
 #include "cpu/ring.h"
 
 #include "recording/tool.h"
+#include "support/clock.h"
+#include "support/hash.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    /* Rings count against the limit on locked memory. This one holds 3.4 s of samples. */
+    /* Rings count against the limit on locked memory. This one holds at least 2.5 s of samples. */
     RING_BYTES = 16 << 10,
     /* The main thread's also takes a record for each library that the program opens. */
     MAIN_RING_BYTES = 64 << 10,
@@ -58,12 +60,30 @@ struct ring {
     struct exit_mark marks[];
 };
 
+/* Samples that keep time with a program's steps hit the same few places in each. The period cannot
+ * change without a descriptor, so each process draws its own: no step then fools all ranks, or two
+ * runs. */
+uint64_t ring_period_ns(void) {
+    enum {
+        SPREAD_NS = SAMPLE_PERIOD_NS / 2
+    };
+    static uint64_t period;
+    if (!LOAD(period)) {
+        uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+        uint64_t drawn = SAMPLE_PERIOD_NS - SPREAD_NS / 2 +
+                         hash_bytes(&now, sizeof now, (uint64_t)getpid()) % SPREAD_NS;
+        __atomic_compare_exchange_n(&period, &(uint64_t){0}, drawn, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+    }
+    return LOAD(period);
+}
+
 static int open_event(pid_t tid) {
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = SAMPLE_PERIOD_NS,
+        .sample_period = ring_period_ns(),
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME,
         .exclude_kernel = 1,
         .exclude_hv = 1,

@@ -7,8 +7,7 @@
 #include <sys/types.h>
 
 enum {
-    /* 199 a second: out of step with the kernel's tick and with a program's round periods. */
-    SAMPLE_PERIOD_NS = 5025126
+    SAMPLE_PERIOD_NS = 5000000 /* on average over processes */
 };
 
 struct sample {
@@ -26,6 +25,8 @@ struct batch {
 struct ring;
 struct thread;
 
+/* The CPU time between two samples of a thread, in this process. */
+uint64_t ring_period_ns(void);
 /* Starts to sample a thread of this process. It keeps no descriptor and sends no signal. NULL, with
  * errno set, if the kernel refuses. */
 struct ring *ring_open(pid_t tid);

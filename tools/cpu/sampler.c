@@ -183,7 +183,7 @@ static void write_usage(const struct scheduling *scheduling) {
 }
 
 static bool has_usage(void) {
-    struct spool_cpu_usage fresh = {.period_ns = SAMPLE_PERIOD_NS};
+    struct spool_cpu_usage fresh = {.period_ns = ring_period_ns()};
     if (!sampler.usage && !sampler.has_ended)
         sampler.usage = recorder->add_record(RECORD_CPU_USAGE, &fresh, sizeof fresh, false);
     return sampler.usage && !sampler.has_ended;
