@@ -77,6 +77,25 @@ TEST(CpuReport, SpinningIsNoWork) {
         AllOf(Not(HasSubstr("spin ")), HasSubstr("20.0% in MPI and 10.0% in the OpenMP runtime")));
 }
 
+TEST(CpuReport, AProgramWithNoAnnotationsIsToldInItsOwnWords) {
+    for (uint64_t stripped : {5, 40}) {
+        Sandbox box;
+        MadeSpool spool;
+        add(spool, RECORD_CPU_USAGE, usage_of(1, 1));
+        add_function(spool, 1, "__pdv_module_MOD_pdv_kernel.constprop.0");
+        add_function(spool, 2, "[libpetsc.so.3]");
+        add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 1, 0, 0, 100 - stripped});
+        add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 2, 0, 0, stripped});
+        for (uint64_t call = 0; call < 9; call++)
+            spool.region("MPI_" + std::to_string(call), {call < 6 ? 9 * MS : MS}, 0, KIND_MPI);
+        spool.write(box);
+        std::string table = output_of(box, {"report"});
+        EXPECT_THAT(table, AllOf(HasSubstr("\npdv_module::pdv_kernel "), HasSubstr("MPI_5"),
+                                 Not(HasSubstr("MPI_6")), Not(HasSubstr("Uninstrumented"))));
+        EXPECT_EQ(table.find("% is in stripped files") != std::string::npos, stripped == 40);
+    }
+}
+
 TEST(CpuReport, RanksAddUpAndTheJsonReadsBackTheSame) {
     Sandbox box;
     sampled(0, 3, 0b1011).write(box);

@@ -92,3 +92,20 @@ TEST(Names, TheLapsOfTwoStepsWithOneNameGoByTheirPaths) {
     EXPECT_THAT(names_under("Laps of", output_of(box, {"report"})),
                 testing::UnorderedElementsAre("warm-up/step", "run/step"));
 }
+
+TEST(Names, ALongCxxNameLosesWhatIsInItsBracketsFirst) {
+    Sandbox box;
+    MadeSpool spool;
+    std::string filler(70, 'T');
+    for (const std::string &name : {"a_kernel_with_a_long_name(" + filler + ", float (*) [3])",
+                                    "md::Force<md::List<" + filler + ">, 3>::compute(int)",
+                                    "(anonymous namespace)::operator<<(" + filler + ")",
+                                    "md::broken<" + filler + "_end", "solve (" + filler + " grid)"})
+        spool.region(name, {MS});
+    spool.write(box);
+    EXPECT_THAT(names_under("Call tree", output_of(box, {"report"})),
+                testing::UnorderedElementsAre(
+                    "a_kernel_with_a_long_name(...)", "md::Force<md::List<...>, 3>::compute(int)",
+                    "(anonymous namespace)::operator<<(...)", testing::EndsWith("T_end"),
+                    testing::EndsWith("T grid)")));
+}

@@ -1,6 +1,7 @@
 /* `waiting`: the waits lead to ranks that do nothing to end them. */
 #include "analysis/findings/finder.h"
 #include "analysis/findings/verdict_kinds.h"
+#include "support/fold.h"
 
 enum mark {
     IS_REACHED = 1, /* from a call that has settled */
@@ -116,7 +117,7 @@ static struct label describe_culprit(const struct job_state *job, int32_t rank) 
                                                   : "in ",
                  function, display_seconds(snapshot->outside_s).text,
                  snapshot->busy.function ? ", computing in " : "",
-                 display_label(snapshot->busy.function ? snapshot->busy.function : "", 60).text);
+                 fold_label(snapshot->busy.function ? snapshot->busy.function : "").text);
     return label;
 }
 

@@ -72,10 +72,22 @@ const char *cpu_clone_suffix(const char *symbol) {
     return symbol + strlen(symbol);
 }
 
+/* "module::procedure" for gfortran's "__module_MOD_procedure", or else NULL. */
+static char *fortran_name(const char *symbol) {
+    const char *mark = strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, "_MOD_") : NULL;
+    char *name = NULL;
+    return mark && asprintf(&name, "%.*s::%s", (int)(mark - symbol - 2), symbol + 2,
+                            mark + strlen("_MOD_")) >= 0
+               ? name
+               : NULL;
+}
+
 char *cpu_function_text(const char *symbol) {
     char *base = strndup(symbol, (size_t)(cpu_clone_suffix(symbol) - symbol));
-    char *plain = base && strncmp(base, "_Z", 2) == 0 ? demangle_kernel_name(base) : NULL;
-    char *text = base ? text_valid_utf8(plain ? plain : base) : NULL;
+    if (!base)
+        return NULL;
+    char *plain = strncmp(base, "_Z", 2) == 0 ? demangle_kernel_name(base) : fortran_name(base);
+    char *text = text_valid_utf8(plain ? plain : base);
     free(plain);
     free(base);
     return text;

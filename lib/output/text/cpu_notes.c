@@ -17,6 +17,7 @@ enum {
 /* Of all samples, for a region or a function to be in the short report. */
 #define LEAST_REGION_SHARE 0.02
 #define LEAST_FUNCTION_SHARE 0.005
+#define LEAST_UNNAMED_SHARE 0.1
 
 struct function_table {
     const struct profile *profile;
@@ -114,6 +115,23 @@ static double sampled_seconds(const struct profile *profile) {
     return seconds;
 }
 
+/* The cpu tool files code with no symbol under its file's name, in brackets. */
+static bool is_unnamed_code(const char *name) {
+    return *name == '[' && strcmp(name, "[Lapse]") != 0 && strcmp(name, "[unknown]") != 0 &&
+           strcmp(name, "[vdso]") != 0 && strcmp(name, "[generated code]") != 0;
+}
+
+static void print_unnamed_code(const struct rows *sums, double sampled_s, FILE *out) {
+    double unnamed_s = 0;
+    VECTOR_EACH (function, sums->list)
+        unnamed_s += is_unnamed_code(function->name) ? function->total : 0;
+    if (unnamed_s > LEAST_UNNAMED_SHARE * sampled_s)
+        display_sentence(out,
+                         "%s is in stripped files, shown in brackets. Their debug packages would "
+                         "name the functions.",
+                         display_share(unnamed_s, sampled_s).text);
+}
+
 void cpu_print_functions(const struct page *page) {
     const struct profile *profile = page->profile;
     struct function_table table = {.profile = profile, .sampled_s = sampled_seconds(profile)};
@@ -129,6 +147,7 @@ void cpu_print_functions(const struct page *page) {
     print_lines(page, &table, "Functions");
     if (hidden)
         fprintf(page->out, "... and %zu more; `lapse report --all` shows them\n", hidden);
+    print_unnamed_code(&sums, table.sampled_s, page->out);
     if (has_regions) {
         choose(page, &table, &regions, REGIONS, LEAST_REGION_SHARE);
         print_lines(page, &table, "Functions by region");

@@ -1,6 +1,6 @@
 #include "output/text/line_names.h"
 
-#include "support/display.h"
+#include "support/fold.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +59,15 @@ static bool put_difference(char *to, const char *whole, size_t columns, struct c
     return middle != NULL;
 }
 
+static bool put_folded(char *to, const char *whole, size_t columns) {
+    char *folded = fold_brackets(whole, columns);
+    if (!folded)
+        return false;
+    display_fit(to, folded, columns);
+    free(folded);
+    return true;
+}
+
 static bool show(struct line_name *name, size_t columns, const struct common *common,
                  size_t number) {
     struct cell ending = make_room(name, number, &columns);
@@ -66,9 +75,10 @@ static bool show(struct line_name *name, size_t columns, const struct common *co
     if (!(name->shown =
               calloc(1, DISPLAY_FIT_BYTES(strlen(name->whole) + 2) + strlen(ending.text))))
         return false;
-    if (!common || columns < LEAST_COLUMNS || display_width(name->whole) <= columns)
+    if (columns < LEAST_COLUMNS || display_width(name->whole) <= columns)
         display_fit(name->shown, name->whole, columns);
-    else if (!put_difference(name->shown, name->whole, columns, *common))
+    else if (common ? !put_difference(name->shown, name->whole, columns, *common)
+                    : !put_folded(name->shown, name->whole, columns))
         return false;
     /* Blanks at the end cannot be seen. */
     char *end = name->shown + strlen(name->shown);

@@ -13,9 +13,9 @@ struct line_name {
     char *shown; /* with the tag, and safe for a terminal */
 };
 
-/* Sets each `shown`, and may lessen `indent`, so that both fit `columns`. A long name loses its
- * middle, unless that is where it differs from another. Names that still read alike get numbers.
- * False without memory. */
+/* Sets each `shown`, and may lessen `indent`, so that both fit `columns`. A long name loses the
+ * contents of its brackets and then its middle, unless that is where it differs from another. Names
+ * that still read alike get numbers. False without memory. */
 bool line_names_fit(struct line_name *names, size_t count, size_t columns);
 
 #endif

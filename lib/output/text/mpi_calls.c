@@ -1,5 +1,6 @@
 #include "output/text/mpi_calls.h"
 
+#include "support/fold.h"
 #include "support/number_set.h"
 
 #include <inttypes.h>
@@ -70,7 +71,7 @@ static void print_call(const struct job_state *job, const struct snapshot *snaps
 static void print_code(const char *before, const struct snapshot_code *code, FILE *out) {
     const char *slash = code->source ? strrchr(code->source, '/') : NULL;
     if (code->function)
-        fprintf(out, "%s%s", before, display_label(code->function, 60).text);
+        fprintf(out, "%s%s", before, fold_label(code->function).text);
     if (code->source)
         fprintf(out, " (%s)", display_label(slash ? slash + 1 : code->source, 40).text);
 }

@@ -89,6 +89,14 @@ static void print_traffic(const struct page *page) {
     VECTOR_FREE(list);
 }
 
+/* Real codes call dozens of functions a few times each. */
+static size_t count_large_calls(const struct page *page) {
+    size_t count = 0;
+    VECTOR_EACH (row, page->profile->tables[PROFILE_FLAT].list)
+        count += row->kind == KIND_MPI && row->total >= 0.002 * page->profile->summed_wall_s;
+    return count < MINOR_ROWS ? MINOR_ROWS : count < SECTION_ROWS ? count : SECTION_ROWS;
+}
+
 void mpi_print_tables(const struct page *page) {
     struct listing calls = page_is_merged(page)
                                ? LISTING(page, "MPI calls, per rank", RANK_COLUMNS, COLUMN_METRIC)
@@ -96,6 +104,6 @@ void mpi_print_tables(const struct page *page) {
                                          COLUMN_SHARE, COLUMN_MEAN, COLUMN_MAX, COLUMN_METRIC);
     calls.metrics = &(struct metric_column){page_is_merged(page) ? "all bytes" : "bytes", "bytes",
                                             display_bytes};
-    page_print_top(page, &calls, PROFILE_FLAT, KIND_MPI, rows_by_total, SECTION_ROWS);
+    page_print_top(page, &calls, PROFILE_FLAT, KIND_MPI, rows_by_total, count_large_calls(page));
     print_traffic(page);
 }

@@ -83,6 +83,13 @@ static void print_which(const struct profile *profile, bool (*test)(const struct
         display_sentence(out, "%s the process %s", before, after);
 }
 
+bool profile_has_only_mpi_calls(const struct profile *profile) {
+    VECTOR_EACH (node, profile->tables[PROFILE_NODES].list)
+        if (node->kind != KIND_MPI)
+            return false;
+    return true;
+}
+
 void profile_print_missing(const struct profile *profile, FILE *out) {
     print_which(profile, is_damaged, "Incomplete:", "left a damaged file; this is its sound part.",
                 out);
@@ -185,6 +192,8 @@ static void print_shortfalls(const struct profile *profile, FILE *out) {
 }
 
 static void print_uninstrumented(const struct profile *profile, FILE *out) {
+    if (profile_has_only_mpi_calls(profile) && !profile->tables[PROFILE_SECTIONS].list.count)
+        return;
     double least = profile->uninstrumented_min_s;
     double most = profile->uninstrumented_max_s;
     const char *each = profile->rank_count > 1 ? " per rank" : "";

@@ -17,5 +17,7 @@ void profile_print_heading(const struct profile *profile, FILE *out);
 /* Time not covered, memory, what the recording lacks, and its cost. */
 void profile_print_footing(const struct profile *profile, FILE *out);
 void finding_print(const struct finding *finding, FILE *out);
+/* Whether its call tree has no row that the program marked itself. */
+bool profile_has_only_mpi_calls(const struct profile *profile);
 
 #endif

@@ -171,14 +171,6 @@ static void print_metadata(const struct page *page) {
     }
 }
 
-/* Then the table of MPI calls says all that the tree would. */
-static bool has_only_mpi_calls(const struct profile *profile) {
-    VECTOR_EACH (node, profile->tables[PROFILE_NODES].list)
-        if (node->kind != KIND_MPI)
-            return false;
-    return true;
-}
-
 void profile_print(const struct profile *profile, struct view view, FILE *out) {
     struct page page = {profile, view, out};
     page.view.width = view.width ? view.width : DISPLAY_COLUMNS;
@@ -192,7 +184,8 @@ void profile_print(const struct profile *profile, struct view view, FILE *out) {
         print_sections(&page);
     if (page.view.flat)
         print_flat(&page, is_one_table);
-    if (page.view.tree && (view.tree || !has_only_mpi_calls(profile)))
+    /* The table of MPI calls says all that a tree of those alone would. */
+    if (page.view.tree && (view.tree || !profile_has_only_mpi_calls(profile)))
         print_call_tree(&page);
     cpu_print_functions(&page);
     mpi_print_tables(&page);
