@@ -5,6 +5,7 @@
 #include <cstring>
 
 extern "C" {
+#include "format/cpu_records.h"
 #include "format/mpi_records.h"
 }
 
@@ -46,6 +47,16 @@ class MadeRank : public MadeSpool {
     void count(int peer, uint64_t sends, uint64_t receives) {
         add(static_cast<spool_record_type>(RECORD_MPI_CHANNEL),
             spool_mpi_channel{{}, MPI_ID_WORLD, peer, 0, sends, receives, 8 * sends});
+    }
+
+    void use_cpu(uint64_t work_ms, uint64_t queued_ms) {
+        spool_cpu_usage usage{};
+        usage.period_ns = MS;
+        usage.user_ns = (1000 - queued_ms) * MS;
+        usage.queued_ns = queued_ms * MS;
+        add(static_cast<spool_record_type>(RECORD_CPU_USAGE), usage);
+        add(static_cast<spool_record_type>(RECORD_CPU_SAMPLES),
+            spool_cpu_samples{{}, 1, 0, 0, work_ms});
     }
 
     spool_mpi_process process{};
@@ -116,6 +127,28 @@ TEST(Findings, TimeThatTheBytesCouldTakeIsNotCalledWaiting) {
         ASSERT_EQ(findings.size(), bytes ? 0U : 1U);
         EXPECT_TRUE(bytes || findings[0]["kind"] == "moving_imbalance");
     }
+}
+
+TEST(Findings, EvenWorkIsNotTheCureForRanksThatLackedACpu) {
+    struct Rank {
+        uint64_t mpi_ms, work_ms, queued_ms;
+    };
+    auto findings_of = [](std::array<Rank, 2> ranks) {
+        Sandbox box;
+        for (int rank = 0; rank < 2; rank++) {
+            MadeRank made(rank, 2);
+            made.use_cpu(ranks.at(rank).work_ms, ranks.at(rank).queued_ms);
+            made.finish(box, ranks.at(rank).mpi_ms);
+        }
+        return report_of(box)["findings"].dump();
+    };
+    auto no_cure = testing::Not(HasSubstr("Even work"));
+    EXPECT_THAT(findings_of({{{600, 400, 0}, {0, 400, 600}}}),
+                AllOf(HasSubstr("waiting for a CPU, not computing"), no_cure));
+    EXPECT_THAT(findings_of({{{600, 200, 500}, {0, 500, 500}}}), HasSubstr("Even work would"));
+    EXPECT_THAT(findings_of({{{400, 300, 500}, {400, 300, 500}}}),
+                AllOf(HasSubstr("waits for a CPU may be the cause"), no_cure));
+    EXPECT_THAT(findings_of({{{400, 600, 0}, {400, 600, 0}}}), HasSubstr("Even work in each"));
 }
 
 TEST(Findings, OtherProgramsAreNotCompared) {

@@ -148,6 +148,7 @@ static void add_row(struct census *census, struct census_rank *rank, const struc
 static void add_functions(struct census *census, struct census_rank *rank,
                           const struct profile *profile) {
     VECTOR_EACH (row, profile->tables[PROFILE_FUNCTIONS].list) {
+        rank->sampled_s += (float)row->total;
         if (row->total < NOTICEABLE_SHARE * rank->wall_s || rank->function_count == MOST_FUNCTIONS)
             continue;
         uint32_t number = row_number(census, row);
@@ -171,8 +172,10 @@ void census_add_rank(struct census *census, const struct profile *profile) {
         .has_mpi = profile->mpi.ranks.count == 1,
         .wall_s = profile->wall_s,
     };
-    VECTOR_EACH (process, profile->processes)
+    VECTOR_EACH (process, profile->processes) {
         rank->is_complete &= process->complete || process->identity.forked;
+        rank->queued_s += (float)process->cpu.queued_s;
+    }
     if (rank->has_mpi)
         rank->mpi = *profile->mpi.ranks.items;
     struct large_rows large = {.count = 0};

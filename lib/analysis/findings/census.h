@@ -28,6 +28,8 @@ struct census_rank {
     struct mpi_rank mpi;
     double mpi_calls;   /* but tests and probes */
     double mpi_other_s; /* in I/O and in making communicators, which take time with no waiting */
+    float sampled_s;    /* CPU time in its functions, which leaves out MPI */
+    float queued_s;     /* ready to run, with no CPU */
 };
 
 /* Ranks with the same job to do. */

@@ -1,6 +1,7 @@
 /* `imbalance` and `moving_imbalance`. A rank is blamed only for time that it spent outside MPI. */
 #include "analysis/findings/comparison.h"
 #include "analysis/findings/finder.h"
+#include "support/fold.h"
 
 #include <math.h>
 #include <string.h>
@@ -67,11 +68,17 @@ static const char *longest_call(const struct profile *profile) {
 static bool add_moving(const struct comparison *comparison, double wait_s, double run_s) {
     struct finding finding = {"moving_imbalance", longest_call(comparison->profile),
                               .gain_s = wait_s};
+    double queued_s = 0;
+    VECTOR_EACH (rank, comparison->ranks)
+        queued_s = fmax(queued_s, (*rank)->queued_s);
     return finding_add(comparison->profile, finding,
                        "Every rank waits for others, most of all in %s, as the late one keeps "
-                       "changing. Even work in each step would save about %s (%s).",
-                       finding_name(finding.name).text, display_seconds(wait_s).text,
-                       display_share(wait_s, run_s).text);
+                       "changing. %s %s (%s).",
+                       finding_name(finding.name).text,
+                       queued_s >= wait_s / 2
+                           ? "Their waits for a CPU may be the cause. It costs about"
+                           : "Even work in each step would save about",
+                       display_seconds(wait_s).text, display_share(wait_s, run_s).text);
 }
 
 struct sides {
@@ -83,6 +90,13 @@ struct sides {
 
 static bool is_late(const struct sides *sides, const struct census_rank *rank) {
     return least_work(rank, sides->run_s) > sides->line_s;
+}
+
+/* A sum with these weights is the late ranks' mean less the others'. */
+static double weight_of(const struct comparison *comparison, const struct sides *sides,
+                        const struct census_rank *rank) {
+    return is_late(sides, rank) ? 1 / (double)sides->late_count
+                                : -1 / (double)(comparison->ranks.count - sides->late_count);
 }
 
 /* Of the time that threads wanted a CPU, the part in which they had one. */
@@ -108,9 +122,7 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
     if (!sums)
         return false;
     VECTOR_EACH (rank, comparison->ranks) {
-        double weight = is_late(sides, *rank)
-                            ? 1 / (double)sides->late_count
-                            : -1 / (double)(comparison->ranks.count - sides->late_count);
+        double weight = weight_of(comparison, sides, *rank);
         uint32_t end = (*rank)->time_count + (is_function ? (*rank)->function_count : 0);
         for (uint32_t at = is_function ? (*rank)->time_count : 0; at < end; at++) {
             const struct row_time *time = &census->times.items[(*rank)->first_time + at];
@@ -136,6 +148,21 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
     return true;
 }
 
+/* Whether the late ranks compute little more than the others, and lacked a CPU for long enough. */
+static bool is_late_for_want_of_cpu(const struct comparison *comparison,
+                                    const struct sides *sides) {
+    double extra_s = 0;
+    double queued_s = 0;
+    VECTOR_EACH (rank, comparison->ranks) {
+        if (is_late(sides, *rank) && (*rank)->sampled_s <= 0)
+            return false;
+        extra_s += weight_of(comparison, sides, *rank) * (*rank)->sampled_s;
+        queued_s += is_late(sides, *rank) ? (*rank)->queued_s / (double)sides->late_count : 0;
+    }
+    double gap_s = sides->late_s - sides->other_s;
+    return queued_s >= gap_s / 2 && extra_s < gap_s / 2 * served_share(comparison->profile);
+}
+
 static bool add_imbalance(const struct comparison *comparison, const struct sides *sides,
                           double gain_s) {
     struct finding finding = {"imbalance", .gain_s = gain_s};
@@ -159,17 +186,19 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     if (function)
         snprintf(in_function.text, sizeof in_function.text, "%s %.16s more CPU time in %.200s",
                  row ? " and" : ", with", display_seconds(extra_cpu_s).text,
-                 display_label(function->name, 60).text);
+                 fold_label(function->name).text);
     finding.name = function && !row ? function->name : finding.name;
     bool is_one = sides->late_count == 1;
     bool is_one_other = comparison->ranks.count - sides->late_count == 1;
+    const char *cure = is_late_for_want_of_cpu(comparison, sides)
+                           ? "Most of that is waiting for a CPU, not computing. It costs"
+                           : "Even work would save";
     return finding_add(comparison->profile, finding,
-                       "%s %s the other%s%s waiting: %s %s against %s%s%s. Even work would save up "
-                       "to %s (%s).",
+                       "%s %s the other%s%s waiting: %s %s against %s%s%s. %s up to %s (%s).",
                        rank_list_capitalized(&finding.ranks).text, is_one ? "keeps" : "keep",
                        is_one_other ? "" : "s", comparison->is_whole_job ? "" : " of the same kind",
                        is_one ? "it works" : "they work", display_seconds(sides->late_s).text,
-                       display_seconds(sides->other_s).text, place.text, in_function.text,
+                       display_seconds(sides->other_s).text, place.text, in_function.text, cure,
                        display_seconds(gain_s).text, display_share(gain_s, sides->run_s).text);
 }
 
