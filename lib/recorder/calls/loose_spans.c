@@ -125,7 +125,7 @@ static void close_loose(struct thread *thread, struct loose_span **link,
         if (node->flags & TALLY_HAS_LAPS)
             node_add_lap(node, span->iteration, ending->now, ticks);
     }
-    if (span->is_traced) {
+    if (node && span->is_traced) {
         trace_end(ending, thread, node, span->began);
         filter_end(node->flags & FILTER_MASK);
     }
