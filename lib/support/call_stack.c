@@ -1,16 +1,12 @@
 #include "support/call_stack.h"
 
-#include "support/compiler.h"
+#include "support/loaded_object.h"
 #include "support/own_stack.h"
 
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <unwind.h>
-
-/* The linker marks this library's start, and data that follow its code. */
-extern HIDDEN const char library_start[] __asm__("__ehdr_start");
-extern HIDDEN const char code_end[] __asm__("_DYNAMIC");
 
 extern void *glibc_malloc(size_t size) __asm__("__libc_malloc");
 
@@ -27,7 +23,7 @@ static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *contex
     struct walk *walk = context;
     int was_interrupted = 0;
     uintptr_t code = _Unwind_GetIPInfo(frame, &was_interrupted);
-    bool is_ours = code >= (uintptr_t)library_start && code < (uintptr_t)code_end;
+    bool is_ours = is_own_code(code);
     walk->has_signal_handler |= was_interrupted != 0;
     walk->is_in_malloc |= walk->has_signal_handler && code - ((uintptr_t)malloc - ALLOCATOR_REACH) <
                                                           2 * (uintptr_t)ALLOCATOR_REACH;

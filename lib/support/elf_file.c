@@ -1,5 +1,6 @@
 #include "support/elf_file.h"
 
+#include "support/arena.h"
 #include "support/files.h"
 
 #include <fcntl.h>
@@ -9,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void *elf_file_read(const struct elf_file *file, uint64_t offset, uint64_t size) {
+/* A NUL follows it, and the caller frees it. NULL unless all of it is in the file. */
+static void *read_part(const struct elf_file *file, uint64_t offset, uint64_t size) {
     char *part = size <= file->size && offset <= file->size ? calloc(1, size + 1) : NULL;
     if (part && pread(file->fd, part, size, (off_t)offset) == (ssize_t)size)
         return part;
@@ -23,12 +25,12 @@ bool elf_file_open(struct elf_file *file, const char *path) {
         return false;
     struct stat status;
     file->size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
-    Elf64_Ehdr *header = elf_file_read(file, 0, sizeof *header);
+    Elf64_Ehdr *header = read_part(file, 0, sizeof *header);
     bool is_elf = header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
                   header->e_ident[EI_CLASS] == ELFCLASS64;
     if (is_elf) {
-        file->sections = elf_file_read(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-        file->segments = elf_file_read(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
+        file->sections = read_part(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+        file->segments = read_part(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
         file->section_count = file->sections ? header->e_shnum : 0;
         file->segment_count = file->segments ? header->e_phnum : 0;
     } else {
@@ -53,23 +55,32 @@ void elf_file_close(struct elf_file *file) {
     *file = (struct elf_file){.fd = -1};
 }
 
-/* The linker gives the note a section of its own. */
+void elf_notes_build_id(const void *notes, size_t size, uint64_t alignment,
+                        char id[BUILD_ID_SIZE]) {
+    const unsigned char *bytes = notes;
+    const size_t unit = alignment == 8 ? 8 : 4;
+    Elf64_Nhdr head;
+    for (size_t at = 0; notes && at + sizeof head <= size;) {
+        memcpy(&head, bytes + at, sizeof head);
+        size_t start = at + round_up(sizeof head + head.n_namesz, unit);
+        if (head.n_type == NT_GNU_BUILD_ID && head.n_namesz == sizeof ELF_NOTE_GNU &&
+            start + head.n_descsz <= size &&
+            memcmp(bytes + at + sizeof head, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0)
+            for (size_t byte = 0; byte < head.n_descsz && byte < BUILD_ID_SIZE / 2; byte++)
+                snprintf(id + 2 * byte, 3, "%02x", bytes[start + byte]);
+        at = start + round_up(head.n_descsz, unit);
+    }
+}
+
 void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_SIZE]) {
     *id = '\0';
     for (size_t i = 0; i < file->section_count && !*id; i++) {
         const Elf64_Shdr *section = &file->sections[i];
-        struct {
-            Elf64_Nhdr head;
-            char owner[sizeof ELF_NOTE_GNU];
-            unsigned char bytes[BUILD_ID_SIZE / 2];
-        } note = {0};
-        if (section->sh_type != SHT_NOTE ||
-            pread(file->fd, &note, sizeof note, (off_t)section->sh_offset) < 0 ||
-            note.head.n_type != NT_GNU_BUILD_ID ||
-            memcmp(note.owner, ELF_NOTE_GNU, sizeof note.owner) != 0)
-            continue;
-        for (size_t at = 0; at < note.head.n_descsz && at < sizeof note.bytes; at++)
-            snprintf(id + 2 * at, 3, "%02x", note.bytes[at]);
+        void *notes = section->sh_type == SHT_NOTE
+                          ? read_part(file, section->sh_offset, section->sh_size)
+                          : NULL;
+        elf_notes_build_id(notes, section->sh_size, section->sh_addralign, id);
+        free(notes);
     }
 }
 
@@ -86,8 +97,8 @@ void elf_file_each_function(const struct elf_file *file, const Elf64_Shdr *table
     uint64_t total = table->sh_size / sizeof(Elf64_Sym);
     for (uint64_t first = 0; first < total; first += batch) {
         uint64_t count = total - first < batch ? total - first : batch;
-        Elf64_Sym *symbols = elf_file_read(file, table->sh_offset + first * sizeof *symbols,
-                                           count * sizeof *symbols);
+        Elf64_Sym *symbols =
+            read_part(file, table->sh_offset + first * sizeof *symbols, count * sizeof *symbols);
         if (!symbols)
             return;
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++)
@@ -103,7 +114,7 @@ char *elf_file_symbol_name(const struct elf_file *file, const Elf64_Shdr *table,
         return NULL;
     uint64_t rest = names->sh_size - offset;
     for (uint64_t size = 256;; size *= 16) {
-        char *name = elf_file_read(file, names->sh_offset + offset, size < rest ? size : rest);
+        char *name = read_part(file, names->sh_offset + offset, size < rest ? size : rest);
         if (!name || size >= rest || strlen(name) < size)
             return name;
         free(name);

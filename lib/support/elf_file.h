@@ -23,10 +23,10 @@ bool elf_file_open(struct elf_file *file, const char *path);
 /* The separate file that a system's debug package has for this build id. */
 bool elf_file_open_debug(struct elf_file *file, const char *build_id);
 void elf_file_close(struct elf_file *file);
-/* A NUL follows it, and the caller frees it. NULL unless all of it is in the file. */
-void *elf_file_read(const struct elf_file *file, uint64_t offset, uint64_t size);
 /* In hex. Empty if the file has none. */
 void elf_file_build_id(const struct elf_file *file, char id[BUILD_ID_SIZE]);
+/* The same among notes in memory. It leaves `id` as it is if they have none. */
+void elf_notes_build_id(const void *notes, size_t size, uint64_t alignment, char id[BUILD_ID_SIZE]);
 
 /* The section of this type, SHT_SYMTAB or SHT_DYNSYM, or NULL. Its names are in the section that
  * sh_link gives. */

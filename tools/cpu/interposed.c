@@ -3,6 +3,7 @@
 #include "cpu/tasks.h"
 #include "recording/tool.h"
 #include "support/guard.h"
+#include "support/loaded_object.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -31,11 +32,6 @@ static void end_thread(void *unused) {
     program_is_sampled();
     tasks_end_own(false);
     guard_leave(&guard);
-}
-
-static bool is_own_code(uintptr_t address) {
-    extern HIDDEN const char own_start[] __asm__("__ehdr_start"), own_end[] __asm__("_etext");
-    return address >= (uintptr_t)own_start && address < (uintptr_t)own_end;
 }
 
 /* Now, since the loader cannot be called from a signal handler, or while a constructor waits. */

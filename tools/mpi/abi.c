@@ -1,5 +1,7 @@
 #include "mpi/abi.h"
 
+#include "support/loaded_object.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stddef.h>
@@ -64,15 +66,10 @@ static mpi_word address_of(void *scope, const char *variable) {
 static int widen_to_segment(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     struct handle_range *range = context;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
-         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        mpi_word start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && range->start - start < segment->p_memsz) {
-            *range = (struct handle_range){start, segment->p_memsz};
-            return 1;
-        }
-    }
-    return 0;
+    const ElfW(Phdr) *segment = object_segment_at(object, range->start);
+    if (segment)
+        *range = (struct handle_range){object->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+    return segment != NULL;
 }
 
 static bool is_standard(void *scope) {

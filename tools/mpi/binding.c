@@ -1,5 +1,6 @@
 #include "mpi/binding.h"
 
+#include "support/loaded_object.h"
 #include "support/message.h"
 #include "support/vector.h"
 
@@ -33,23 +34,14 @@ static int list_object(struct dl_phdr_info *object, size_t size, void *context) 
     if (!added)
         return 1;
     char *path = *added = strdup(object->dlpi_name);
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
-         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && list->caller - start < segment->p_memsz) {
-            list->callers_start = start;
-            list->callers_size = segment->p_memsz;
-            *added = *list->paths.items;
-            *list->paths.items = path;
-        }
+    const ElfW(Phdr) *segment = object_segment_at(object, list->caller);
+    if (segment) {
+        list->callers_start = object->dlpi_addr + segment->p_vaddr;
+        list->callers_size = segment->p_memsz;
+        *added = *list->paths.items;
+        *list->paths.items = path;
     }
     return 0;
-}
-
-bool is_in_this_library(const void *address) {
-    Dl_info its;
-    Dl_info own;
-    return dladdr(address, &its) && dladdr(functions, &own) && its.dli_fbase == own.dli_fbase;
 }
 
 /* RTLD_NEXT does not see a library that was opened with RTLD_LOCAL. The caller's own dependencies
@@ -62,7 +54,7 @@ static void find_in_local_library(struct binding *binding, const char *symbol, c
         void *scope =
             !binding->next && *path && **path ? dlopen(*path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
         void *next = scope ? dlsym(scope, symbol) : NULL;
-        if (next && !is_in_this_library(next)) {
+        if (next && !is_own_code((uintptr_t)next)) {
             binding->next = (mpi_function)next;
             binding->scope = scope;
         } else if (scope) {

@@ -102,8 +102,6 @@ struct binding {
     char text[40];
 };
 
-bool is_in_this_library(const void *address);
-
 extern HIDDEN struct binding *bindings[FUNCTION_COUNT][FORM_COUNT];
 
 /* NULL if no library has the function, or memory has run out. */

@@ -2,7 +2,7 @@
  * wrapper. So, as the library loads, such references that no MPI stands behind are made null again.
  * This is all that the tool does in a process that makes no MPI call. */
 #include "mpi/binding.h"
-#include "support/imports.h"
+#include "support/loaded_object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,7 +12,7 @@ static void clear_if_unmet(void *context, const struct import *import) {
     (void)context;
     if (import->is_weak &&
         (strncmp(import->name, "MPI_", 4) == 0 || strncmp(import->name, "mpi_", 4) == 0) &&
-        is_in_this_library(*import->slot) && !dlsym(RTLD_NEXT, import->name)) {
+        is_own_code((uintptr_t)*import->slot) && !dlsym(RTLD_NEXT, import->name)) {
         dlerror();
         import_redirect(import, NULL);
     }
@@ -20,7 +20,7 @@ static void clear_if_unmet(void *context, const struct import *import) {
 
 static int clear_in_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
-    imports_each(object, clear_if_unmet, context);
+    object_each_import(object, clear_if_unmet, context);
     return 0;
 }
 

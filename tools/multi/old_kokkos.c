@@ -1,7 +1,7 @@
 /* Kokkos before 3.7 reads only KOKKOS_PROFILE_LIBRARY. Later ones warn of that variable, and abort
  * if it differs from KOKKOS_TOOLS_LIBS. So `lapse run` sets only the newer one and preloads this
  * library, which shows the older one to just those callers that know no other. */
-#include "support/object_text.h"
+#include "support/loaded_object.h"
 #include "support/tool_list.h"
 
 #include <stdlib.h>
@@ -9,12 +9,8 @@
 
 static int knows_newer_variable(struct dl_phdr_info *object, size_t size, void *caller) {
     (void)size;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++)
-        if (part->p_type == PT_LOAD &&
-            (uintptr_t)caller - object->dlpi_addr - part->p_vaddr < part->p_memsz)
-            return object_holds_text(object, "KOKKOS_TOOLS_LIBS");
-    return false;
+    return object_segment_at(object, (uintptr_t)caller) &&
+           object_holds_text(object, "KOKKOS_TOOLS_LIBS");
 }
 
 /* secure_getenv differs only in a privileged program, which ignores LD_PRELOAD. */

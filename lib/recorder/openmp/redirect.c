@@ -2,7 +2,7 @@
 
 #include "recorder/openmp/teams.h"
 #include "recorder/store/lock.h"
-#include "support/imports.h"
+#include "support/loaded_object.h"
 #include "support/vector.h"
 
 #include <dlfcn.h>
@@ -39,8 +39,8 @@ static void note_import(void *context, const struct import *import) {
 static int note_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
     ((struct search *)context)->object = object;
-    if (imports_need_library(object, "omp"))
-        imports_each(object, note_import, context);
+    if (object_needs_library(object, "omp"))
+        object_each_import(object, note_import, context);
     return 0;
 }
 

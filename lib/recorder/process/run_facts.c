@@ -4,11 +4,11 @@
 #include "recorder/store/facts.h"
 #include "recorder/store/header.h"
 #include "support/clock.h"
+#include "support/elf_file.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -94,32 +94,19 @@ static void note_cpu_model(void) {
     note(FACT_CPU_MODEL, model + strspn(model, " "));
 }
 
-static void note_build_id_in(const unsigned char *at, const unsigned char *end, size_t alignment) {
-    for (Elf64_Nhdr head; at + sizeof head <= end;) {
-        memcpy(&head, at, sizeof head);
-        const unsigned char *id = at + ((sizeof head + head.n_namesz + alignment - 1) & -alignment);
-        char hex[2 * 32 + 1] = "";
-        if (head.n_type == NT_GNU_BUILD_ID && head.n_namesz == sizeof "GNU" &&
-            id + head.n_descsz <= end && memcmp(at + sizeof head, "GNU", sizeof "GNU") == 0)
-            for (size_t byte = 0; byte < head.n_descsz && byte < sizeof hex / 2; byte++)
-                snprintf(hex + 2 * byte, 3, "%02x", id[byte]);
-        note(FACT_BUILD_ID, hex);
-        at = id + ((head.n_descsz + alignment - 1) & -alignment);
-    }
-}
-
 /* From the program's own image in memory, so with no file opened and no call to the loader. */
 static void note_build_id(void) {
     const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
     const Elf64_Phdr *end = segments + getauxval(AT_PHNUM);
     if (segments == end || segments->p_type != PT_PHDR)
         return;
-    const unsigned char *base = (const unsigned char *)((uintptr_t)segments - segments->p_vaddr);
-    for (const Elf64_Phdr *segment = segments; segment < end; segment++) {
-        const unsigned char *start = (const unsigned char *)((uintptr_t)base + segment->p_vaddr);
+    uintptr_t base = (uintptr_t)segments - segments->p_vaddr;
+    char id[BUILD_ID_SIZE] = "";
+    for (const Elf64_Phdr *segment = segments; segment < end; segment++)
         if (segment->p_type == PT_NOTE)
-            note_build_id_in(start, start + segment->p_memsz, segment->p_align == 8 ? 8 : 4);
-    }
+            elf_notes_build_id((void *)(base + segment->p_vaddr), segment->p_memsz,
+                               segment->p_align, id);
+    note(FACT_BUILD_ID, id);
 }
 
 /* KEY=VALUE;KEY=VALUE, where a backslash takes the next character as it is. */

@@ -1,4 +1,4 @@
-#include "support/imports.h"
+#include "support/loaded_object.h"
 
 #include "support/compiler.h"
 
@@ -36,8 +36,8 @@ static uintptr_t page_of(uintptr_t address) {
     return address & ~((uintptr_t)getpagesize() - 1);
 }
 
-void imports_each(const struct dl_phdr_info *object,
-                  void (*found)(void *context, const struct import *import), void *context) {
+void object_each_import(const struct dl_phdr_info *object,
+                        void (*found)(void *context, const struct import *import), void *context) {
     const ElfW(Sym) *symbols = address_of(object, DT_SYMTAB);
     const char *names = address_of(object, DT_STRTAB);
     const ElfW(Phdr) *relro = segment_of(object, PT_GNU_RELRO);
@@ -58,7 +58,7 @@ void imports_each(const struct dl_phdr_info *object,
     }
 }
 
-bool imports_need_library(const struct dl_phdr_info *object, const char *part) {
+bool object_needs_library(const struct dl_phdr_info *object, const char *part) {
     const char *names = address_of(object, DT_STRTAB);
     for (const ElfW(Dyn) *entry = dynamic_section(object); names && entry->d_tag != DT_NULL;
          entry++)
@@ -74,4 +74,49 @@ void import_redirect(const struct import *import, void *target) {
     STORE_RELEASE(*import->slot, target);
     if (import->is_read_only)
         mprotect(page, 1, PROT_READ);
+}
+
+/* Not dlsym, which waits for every dlopen under way. */
+bool object_names_symbol(const struct dl_phdr_info *object, const char *symbol) {
+    const char *names = address_of(object, DT_STRTAB);
+    return names && memmem(names, number_of(object, DT_STRSZ), symbol, strlen(symbol) + 1);
+}
+
+const ElfW(Phdr) * object_segment_at(const struct dl_phdr_info *object, uintptr_t address) {
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+        if (segment->p_type == PT_LOAD &&
+            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    return NULL;
+}
+
+bool is_own_code(uintptr_t address) {
+    /* The linker marks the library's start, and data that follow its code. */
+    extern HIDDEN const char own_start[] __asm__("__ehdr_start"), own_end[] __asm__("_DYNAMIC");
+    return address >= (uintptr_t)own_start && address < (uintptr_t)own_end;
+}
+
+/* Not memmem: in a program built with AddressSanitizer, that stops at the gaps between variables.
+ */
+__attribute__((no_sanitize_address)) static bool holds_text(const volatile char *bytes, size_t size,
+                                                            const char *text) {
+    const size_t length = strlen(text);
+    for (size_t at = 0; at + length <= size; at++)
+        for (size_t same = 0; bytes[at + same] == text[same];)
+            if (++same == length)
+                return true;
+    return false;
+}
+
+bool object_holds_text(const struct dl_phdr_info *object, const char *text) {
+    const ElfW(Phdr) *end = object->dlpi_phdr + object->dlpi_phnum;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < end; part++) {
+        bool is_only_code = part->p_flags & PF_X && part + 1 < end && part[1].p_type == PT_LOAD &&
+                            part[1].p_flags == PF_R;
+        if (part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R && !is_only_code &&
+            holds_text((const char *)(object->dlpi_addr + part->p_vaddr), part->p_filesz, text))
+            return true;
+    }
+    return false;
 }
