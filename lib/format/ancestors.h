@@ -2,7 +2,7 @@
 #ifndef LAPSE_FORMAT_ANCESTORS_H
 #define LAPSE_FORMAT_ANCESTORS_H
 
-#include "format/identity.h"
+#include "format/spool_format.h"
 
 /* Takes the run and rank of the nearest process, from this one upwards, that has a spool in
  * `directory`. The folder is never listed. The host, pid_space and pid must be set. */

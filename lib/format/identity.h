@@ -2,21 +2,9 @@
 #ifndef LAPSE_FORMAT_IDENTITY_H
 #define LAPSE_FORMAT_IDENTITY_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "format/spool_format.h"
 
-/* Part of the spool format. Texts end with a NUL and may hold any other byte. */
-struct identity {
-    char run[128];
-    char host[72];
-    char program[64];
-    char pid_space[64]; /* boot id and pid namespace: where `pid` has its meaning */
-    uint64_t birth;     /* the kernel's start time of the process, which tells reused pids apart */
-    int32_t pid;
-    int32_t rank;   /* 0 without a launcher */
-    int32_t ranks;  /* 1 without a launcher; 0 if the launcher does not say */
-    int32_t forked; /* 1 in a child that a process of this run and rank forked */
-};
+#include <stdbool.h>
 
 enum liveness {
     LIVENESS_DEAD,

@@ -6,9 +6,8 @@
 #ifndef LAPSE_FORMAT_SPOOL_FORMAT_H
 #define LAPSE_FORMAT_SPOOL_FORMAT_H
 
-#include "format/identity.h"
-
 #include <assert.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,6 +26,19 @@ enum spool_content {
     SPOOL_TIMER = 1,
     SPOOL_TRACE,
     SPOOL_GPU
+};
+
+/* Which process of which run wrote a spool. Texts end with a NUL and may hold any other byte. */
+struct identity {
+    char run[128];
+    char host[72];
+    char program[64];
+    char pid_space[64]; /* boot id and pid namespace: where `pid` has its meaning */
+    uint64_t birth;     /* the kernel's start time of the process, which tells reused pids apart */
+    int32_t pid;
+    int32_t rank;   /* 0 without a launcher */
+    int32_t ranks;  /* 1 without a launcher; 0 if the launcher does not say */
+    int32_t forked; /* 1 in a child that a process of this run and rank forked */
 };
 
 struct spool_header {

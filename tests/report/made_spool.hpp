@@ -5,7 +5,7 @@
 #include "support/sandbox.hpp"
 
 extern "C" {
-#include "format/spool_format.h"
+#include "format/identity.h"
 }
 
 using Ticks = std::vector<uint64_t>;

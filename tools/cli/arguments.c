@@ -3,6 +3,7 @@
 #include "analysis/run/run_profile.h"
 #include "analysis/run/set_id.h"
 #include "cli/command.h"
+#include "format/identity.h"
 #include "support/message.h"
 #include "support/options.h"
 

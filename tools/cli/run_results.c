@@ -3,6 +3,7 @@
 #include "analysis/run/set_id.h"
 #include "analysis/run/survey.h"
 #include "cli/command.h"
+#include "format/identity.h"
 #include "support/display.h"
 #include "support/message.h"
 #include "support/options.h"

@@ -1,10 +1,33 @@
 /* cupti_tool: GPU time and hardware counters, charged to where the work was launched. */
+#include "cuda/library.h"
+#include "cupti/activity.h"
+#include "cupti/callbacks.h"
 #include "cupti/counters.h"
 #include "cupti/gpu_store.h"
 #include "cupti/session.h"
 #include "recording/results.h"
 #include "recording/tool.h"
 #include "support/message.h"
+
+#include <pthread.h>
+
+#define OUTCOME "GPU work is not recorded"
+
+static void start(void) {
+    /* The driver first: without one, CUPTI 13.2 crashes at any call. */
+    if (!cuda_load_driver(OUTCOME) || !cuda_load_tracing(OUTCOME) || !callbacks_start(OUTCOME))
+        return;
+    if (activity_start(OUTCOME))
+        session_begin(callbacks_stop);
+    else
+        callbacks_stop();
+}
+
+static bool connect_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    return session_has_begun();
+}
 
 static bool publish(void) {
     if (gpu_store_has_entries()) {
@@ -45,7 +68,7 @@ static void disconnect(bool in_malloc) {
 const struct recorder_tool this_tool = {.name = "cupti_tool",
                                         .content = SPOOL_GPU,
                                         .option_users = FOR_CUPTI,
-                                        .connect = session_start,
+                                        .connect = connect_once,
                                         .begin = begin,
                                         .section_closed = end_counter_ranges,
                                         .reset = counters_reset,

@@ -1,7 +1,6 @@
 #include "cupti/session.h"
 
 #include "cupti/activity.h"
-#include "cupti/callbacks.h"
 #include "cupti/counters.h"
 #include "cupti/driver.h"
 #include "cupti/gpu_store.h"
@@ -14,8 +13,6 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-
-#define OUTCOME "GPU work is not recorded"
 
 enum {
     PATIENCE_SECONDS = 10
@@ -30,6 +27,7 @@ static enum {
 } state;
 
 static bool has_launched;
+static void (*stop_callbacks)(void);
 /* Held over a flush, so that none is under way once the session has ended. */
 static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t end_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,21 +36,13 @@ static void after_fork_in_child(void) {
     state = FORKED;
 }
 
-static void start(void) {
-    /* The driver first: without one, CUPTI 13.2 crashes at any call. */
-    if (!cuda_load_driver(OUTCOME) || !cuda_load_tracing(OUTCOME) || !callbacks_start(OUTCOME))
-        return;
-    if (!activity_start(OUTCOME)) {
-        callbacks_stop();
-        return;
-    }
+void session_begin(void (*stop)(void)) {
+    stop_callbacks = stop;
     pthread_atfork(NULL, NULL, after_fork_in_child);
     STORE_RELEASE(state, LIVE);
 }
 
-bool session_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+bool session_has_begun(void) {
     return LOAD(state) != UNTRIED && LOAD(state) != FORKED;
 }
 
@@ -111,7 +101,7 @@ static void *wait_for_gpu(void *unused) {
 static void *leave_cupti(void *unused) {
     pthread_mutex_lock(&flush_lock);
     activity_stop();
-    callbacks_stop();
+    stop_callbacks();
     pthread_mutex_unlock(&flush_lock);
     return unused;
 }
@@ -166,6 +156,7 @@ void session_abandon(const char *reason) {
     __typeof__(state) live = LIVE;
     __atomic_compare_exchange_n(&state, &live, ABANDONED, false, __ATOMIC_ACQ_REL,
                                 __ATOMIC_RELAXED);
-    message("later " OUTCOME ": CUPTI stopped with \"%.200s\". Check the GPU with nvidia-smi",
+    message("later GPU work is not recorded: CUPTI stopped with \"%.200s\". Check the GPU with "
+            "nvidia-smi",
             reason ? reason : "a fatal error");
 }

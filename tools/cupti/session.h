@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 
-/* Repeatable. False, after one message, if GPU work cannot be recorded. */
-bool session_start(void);
+/* Once CUPTI's callbacks and activity records are on. `stop` ends the callbacks. */
+void session_begin(void (*stop)(void));
+/* In this process, not in one that it was forked from. */
+bool session_has_begun(void);
 /* Takes the records of work that has ended. */
 void session_flush(void);
 /* Repeatable. Waits for the GPU, for a bounded time, and takes the last records. */

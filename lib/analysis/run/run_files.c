@@ -2,6 +2,7 @@
 
 #include "analysis/run/set_id.h"
 #include "format/file_names.h"
+#include "format/identity.h"
 #include "support/display.h"
 #include "support/message.h"
 #include "support/number_set.h"

@@ -3,6 +3,7 @@
 #define LAPSE_ANALYSIS_SPOOL_PROCESS_JSON_H
 
 #include "analysis/spool/spool.h"
+#include "format/identity.h"
 
 #include <cjson/cJSON.h>
 

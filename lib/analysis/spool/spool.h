@@ -5,6 +5,7 @@
 #ifndef LAPSE_ANALYSIS_SPOOL_SPOOL_H
 #define LAPSE_ANALYSIS_SPOOL_SPOOL_H
 
+#include "format/identity.h"
 #include "format/spool_format.h"
 #include "support/map.h"
 #include "support/vector.h"

@@ -2,6 +2,7 @@
 #ifndef LAPSE_ANALYSIS_SPOOL_SPOOL_LIFE_H
 #define LAPSE_ANALYSIS_SPOOL_SPOOL_LIFE_H
 
+#include "format/identity.h"
 #include "format/spool_format.h"
 
 /* `fd` is the file's, or negative. See struct spool for the results. */

@@ -1,5 +1,6 @@
 #include "recorder/process/life.h"
 
+#include "format/identity.h"
 #include "recorder/calls/spans.h"
 #include "recorder/openmp/redirect.h"
 #include "recorder/openmp/teams.h"
