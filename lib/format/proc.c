@@ -28,3 +28,16 @@ struct proc_status proc_status(int32_t pid) {
     status.birth = strtoull(fields[22], NULL, 10);
     return status;
 }
+
+bool proc_times(int32_t tid, struct proc_times *times) {
+    char path[48] = "/proc/self/schedstat";
+    char text[96];
+    if (tid)
+        snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", tid);
+    if (file_read_start(path, text, sizeof text) <= 0)
+        return false;
+    char *rest = NULL;
+    times->running_ns = strtoull(text, &rest, 10);
+    times->queued_ns = strtoull(rest, NULL, 10);
+    return true;
+}

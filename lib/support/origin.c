@@ -1,8 +1,9 @@
 #include "support/origin.h"
 
+#include "support/clock.h"
+
 #include <errno.h>
 #include <limits.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct origin found;
@@ -13,10 +14,8 @@ __attribute__((constructor)) static void find(void) {
     if (found.directory)
         return;
     int saved_errno = errno;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
     found = (struct origin){getcwd(directory, sizeof directory) ? directory : ".",
-                            (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec, getpid()};
+                            clock_nanoseconds(CLOCK_MONOTONIC), getpid()};
     errno = saved_errno;
 }
 

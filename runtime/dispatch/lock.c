@@ -1,8 +1,8 @@
 #include "dispatch/lock.h"
 
 #include "support/files.h"
+#include "support/kernel.h"
 
-#include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -43,7 +43,7 @@ static bool owner_waits_for_me(const struct lock *lock) {
     struct iovec to = {&mutex, sizeof mutex};
     struct iovec from = {(void *)strtoull(rest, NULL, 16), sizeof mutex};
     return syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL) == sizeof mutex &&
-           mutex.__data.__owner == syscall(SYS_gettid) && clock == LOAD(lock->owner_clock);
+           mutex.__data.__owner == own_tid() && clock == LOAD(lock->owner_clock);
 }
 
 bool lock_take(struct lock *lock) {
@@ -58,9 +58,7 @@ bool lock_take(struct lock *lock) {
             STORE(lock->last_borrower, borrows ? thread_identity() : 0);
         if (borrows)
             return false;
-        is_suspect = syscall(SYS_futex, &lock->contended, FUTEX_WAIT_PRIVATE, 1,
-                             &(struct timespec){.tv_nsec = 50000000}) != 0 &&
-                     errno == ETIMEDOUT;
+        is_suspect = !futex_wait(&lock->contended, 1, 50000000) && errno == ETIMEDOUT;
     }
     clockid_t clock = 0;
     pthread_getcpuclockid(pthread_self(), &clock);
@@ -72,7 +70,7 @@ void lock_release(struct lock *lock) {
     __atomic_store_n(&lock->owner, 0, __ATOMIC_SEQ_CST);
     if (UNLIKELY(__atomic_load_n(&lock->contended, __ATOMIC_SEQ_CST)) &&
         __atomic_exchange_n(&lock->contended, 0, __ATOMIC_SEQ_CST))
-        syscall(SYS_futex, &lock->contended, FUTEX_WAKE_PRIVATE, 1);
+        futex_wake(&lock->contended);
 }
 
 void hold_wait(struct hold *hold) {

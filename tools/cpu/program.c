@@ -4,13 +4,13 @@
 #include "recording/tool.h"
 #include "support/clock.h"
 #include "support/guard.h"
+#include "support/kernel.h"
 #include "support/quiet_thread.h"
 #include "support/thread_table.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -91,18 +91,17 @@ static bool was_the_command(void) {
 }
 
 static bool sleep_unless_stopped(long ms) {
-    struct timespec limit = {0, ms * 1000000};
-    syscall(SYS_futex, &program.stops, FUTEX_WAIT_PRIVATE, 0, &limit, NULL, 0);
+    futex_wait(&program.stops, 0, (uint64_t)ms * 1000000);
     return !LOAD_ACQUIRE(program.stops);
 }
 
 static void wake_scout(void) {
     STORE_RELEASE(program.stops, 1);
-    syscall(SYS_futex, &program.stops, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    futex_wake(&program.stops);
 }
 
 static void *scout(void *unused) {
-    STORE(program.scout, (pid_t)syscall(SYS_gettid));
+    STORE(program.scout, own_tid());
     prctl(PR_SET_NAME, "lapse");
     if (!sleep_unless_stopped(FIRST_WAIT_MS) || !quiet_thread_take_descriptors())
         return unused;

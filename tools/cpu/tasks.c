@@ -1,8 +1,9 @@
 #include "cpu/tasks.h"
 
+#include "format/proc.h"
 #include "recording/tool.h"
 #include "support/clock.h"
-#include "support/files.h"
+#include "support/kernel.h"
 #include "support/map.h"
 #include "support/signal_lock.h"
 
@@ -28,7 +29,7 @@ struct sampled_thread {
     bool ends_itself;
     struct ring *ring;            /* NULL if the kernel refused */
     const struct thread *watched; /* NULL before its first event */
-    uint64_t running_ns, queued_ns;
+    struct proc_times times;
     size_t index;
 };
 
@@ -50,10 +51,6 @@ static struct threads {
     struct scheduling scheduling;
 } threads;
 
-static pid_t own_tid(void) {
-    return (pid_t)syscall(SYS_gettid);
-}
-
 static struct sampled_thread *find(pid_t tid) {
     return (struct sampled_thread *)(uintptr_t)map_get(&threads.by_tid, (uint64_t)tid);
 }
@@ -62,28 +59,14 @@ static bool is_alive(pid_t tid) {
     return syscall(SYS_tgkill, getpid(), tid, 0) == 0;
 }
 
-static bool read_times(pid_t tid, uint64_t *running_ns, uint64_t *queued_ns) {
-    char path[64];
-    char text[96];
-    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", tid);
-    if (file_read_start(path, text, sizeof text) <= 0)
-        return false;
-    char *rest = NULL;
-    *running_ns = strtoull(text, &rest, 10);
-    *queued_ns = strtoull(rest, NULL, 10);
-    return true;
-}
-
 static void account(struct sampled_thread *thread, uint64_t now_ns) {
-    uint64_t running_ns = 0;
-    uint64_t queued_ns = 0;
-    if (!read_times(thread->tid, &running_ns, &queued_ns))
+    struct proc_times times;
+    if (!proc_times(thread->tid, &times))
         return;
-    uint64_t queued = ticks_between(thread->queued_ns, queued_ns);
-    uint64_t ran = ticks_between(thread->running_ns, running_ns);
+    uint64_t queued = ticks_between(thread->times.queued_ns, times.queued_ns);
+    uint64_t ran = ticks_between(thread->times.running_ns, times.running_ns);
     uint64_t wanted = ran + queued;
-    thread->running_ns = running_ns;
-    thread->queued_ns = queued_ns;
+    thread->times = times;
     threads.scheduling.queued_ns += queued;
     struct interval *interval = &threads.interval;
     interval->wanted_ns += wanted;
@@ -136,7 +119,7 @@ static struct sampled_thread *add(pid_t tid, bool is_new) {
     thread->ring = ring_open(tid);
     int refusal = thread->ring ? 0 : errno;
     if (!is_new)
-        read_times(tid, &thread->running_ns, &thread->queued_ns);
+        proc_times(tid, &thread->times);
     signal_lock_take(&threads.lock);
     thread->index = threads.list.count;
     if (refusal != ESRCH && !find(tid) && !is_ignored(tid) &&
@@ -237,7 +220,7 @@ struct scheduling tasks_survey(bool is_last) {
         struct sampled_thread *thread = threads.list.items[at];
         account(thread, now_ns);
         if (!thread->ends_itself && !is_alive(thread->tid)) {
-            if (thread->running_ns >= SAMPLE_PERIOD_NS)
+            if (thread->times.running_ns >= SAMPLE_PERIOD_NS)
                 STORE(threads.brief_threads, 0);
             drop(thread);
         }

@@ -5,6 +5,7 @@
 #include "support/annotations.h"
 #include "support/arena.h"
 #include "support/guard.h"
+#include "support/kernel.h"
 #include "support/message.h"
 #include "support/options.h"
 #include "support/pairing.h"
@@ -15,7 +16,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static const lapse_host *host;
@@ -287,7 +287,7 @@ static void define_category(uint32_t category, const char *name, uint32_t argb) 
 }
 
 static void thread_name(const char *name) {
-    IF_ACTIVE(nvtxNameOsThreadA((uint32_t)syscall(SYS_gettid), name));
+    IF_ACTIVE(nvtxNameOsThreadA((uint32_t)own_tid(), name));
 }
 
 void lapse_tool_attach(const lapse_host *given, lapse_callbacks *callbacks) {

@@ -2,6 +2,7 @@
 
 #include "nvtx_in/names.h"
 #include "support/compiler.h"
+#include "support/kernel.h"
 #include "support/message.h"
 #include "support/vector.h"
 
@@ -9,7 +10,6 @@
 #include <lapse/lapse.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* A range that has to be pushed again if one below it, of another domain, ends first. */
@@ -42,7 +42,7 @@ __attribute__((constructor)) static void watch_thread_exits(void) {
 
 /* NVTX asks for the system's id, and many programs give it pthread_self(). */
 void thread_take_name(void) {
-    const char *name = names_take_for_thread((uint32_t)syscall(SYS_gettid));
+    const char *name = names_take_for_thread((uint32_t)own_tid());
     if (name || (name = names_take_for_thread((uint32_t)pthread_self())))
         lapse_thread_name(name);
 }

@@ -1,5 +1,6 @@
 #include "recorder/calls/time_series.h"
 
+#include "format/proc.h"
 #include "recorder/calls/tallies.h"
 #include "recorder/store/heartbeat.h"
 #include "recorder/store/records.h"
@@ -7,7 +8,6 @@
 #include "support/files.h"
 #include "support/quiet_math.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -246,18 +246,10 @@ void time_series_prepare_process(void) {
         sampler.process = add_series();
 }
 
-/* 1 + the second number in the file; 0 if it has none. */
-static uint64_t second_number_in(const char *path) {
-    char text[128];
-    file_read_start(path, text, sizeof text);
-    const char *blank = strchr(text, ' ');
-    return blank ? 1 + strtoull(blank, NULL, 10) : 0;
-}
-
+/* 1 + its nanoseconds; 0 if they are not known. */
 static uint64_t cpu_wait_of(uint32_t tid) {
-    char path[48];
-    snprintf(path, sizeof path, "/proc/self/task/%" PRIu32 "/schedstat", tid);
-    return second_number_in(path);
+    struct proc_times times;
+    return proc_times((int32_t)tid, &times) ? 1 + times.queued_ns : 0;
 }
 
 /* As a sample's count. It follows a thread that makes calls, as the main one may only be waiting
@@ -278,9 +270,11 @@ uint64_t time_series_sample_process(bool only_if_busy) {
     uint64_t claimed = LOAD(sampler.sampled);
     if (moment.key && order_of(moment, moment.key) > sampler.process_sampled &&
         (!only_if_busy || claimed != sampler.process_saw)) {
-        uint64_t pages = second_number_in("/proc/self/statm");
+        char sizes[128];
+        file_read_start("/proc/thread-self/statm", sizes, sizeof sizes);
+        uint64_t pages = strtoull(sizes + strcspn(sizes, " "), NULL, 10);
         struct reading reading = {SERIES_OF_PROCESS, .count = sum_cpu_wait(),
-                                  .value = (pages - 1) * (uint64_t)getpagesize()};
+                                  .value = pages * (uint64_t)getpagesize()};
         if (pages)
             add_sample(sampler.process, reading, moment);
     }

@@ -8,14 +8,13 @@
 #include "recorder/store/heartbeat.h"
 #include "recorder/store/spool_file.h"
 #include "support/guard.h"
+#include "support/kernel.h"
 #include "support/message.h"
 #include "support/quiet_thread.h"
 #include "support/thread_table.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -55,15 +54,10 @@ static uint64_t now_ns(void) {
     return clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
-static void wait_while(uint32_t *word, uint32_t value, uint64_t nanoseconds) {
-    struct timespec limit = {(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, NULL, 0);
-}
-
 static void announce(uint32_t from, enum stage stage) {
     __atomic_compare_exchange_n(&background.stage, &from, stage, false, __ATOMIC_RELEASE,
                                 __ATOMIC_RELAXED);
-    syscall(SYS_futex, &background.stage, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    futex_wake(&background.stage);
 }
 
 /* In [0, 1): this rank's turn. Neighbours are far apart, and rank 0 comes first. */
@@ -188,7 +182,7 @@ static void *run(void *unused) {
         due = earlier(due, keep_spool(now_ns()));
         if (background.has_new_code && !find_teams())
             return unused;
-        wait_while(&chunks.wakings, wakings, ticks_between(now_ns(), due));
+        futex_wait(&chunks.wakings, wakings, ticks_between(now_ns(), due));
     }
     if (background.directory && spool_is_live())
         write_spool(now_ns());
@@ -202,7 +196,7 @@ static void *run(void *unused) {
 static bool stop(bool may_give_up) {
     STORE_RELEASE(background.stage, STOPPING);
     chunks_wake_flusher();
-    for (; LOAD_ACQUIRE(background.stage) == STOPPING; wait_while(&background.stage, STOPPING, MS))
+    for (; LOAD_ACQUIRE(background.stage) == STOPPING; futex_wait(&background.stage, STOPPING, MS))
         if (may_give_up && __atomic_exchange_n(&background.is_in_loader, false, __ATOMIC_ACQ_REL))
             return false;
     return true;
@@ -228,7 +222,7 @@ void background_start(const char *directory) {
                      "`ulimit -u`, or set LAPSE_OUTPUT_DIR to a local disk");
         STORE(background.stage, STOPPED);
     } else if (background.directory && !spool_file_path()) {
-        wait_while(&background.stage, STARTING, CREATION_WAIT_MS * MS);
+        futex_wait(&background.stage, STARTING, CREATION_WAIT_MS * MS);
     }
     errno = saved_errno;
 }

@@ -1,6 +1,7 @@
 #include "recorder/process/run_facts.h"
 
 #include "format/fact_keys.h"
+#include "format/proc.h"
 #include "recorder/store/facts.h"
 #include "recorder/store/header.h"
 #include "support/clock.h"
@@ -163,16 +164,12 @@ static uint64_t multiplications_per_second(void) {
 }
 
 void run_facts_note_end(void) {
-    /* The first thread's nanoseconds on a CPU, and then those in the queue for one. */
-    char text[80];
-    if (file_read_start("/proc/self/schedstat", text, sizeof text) <= 0)
+    struct proc_times times;
+    if (!proc_times(0, &times))
         return;
-    char *rest = NULL;
-    uint64_t running_ns = strtoull(text, &rest, 10);
-    uint64_t waiting_ns = strtoull(rest, NULL, 10);
-    SPOOL_SET(spool_head->cpu_wait_ns, waiting_ns);
+    SPOOL_SET(spool_head->cpu_wait_ns, times.queued_ns);
     /* The clock says nothing about a program that mostly slept. */
     int64_t lived_ns = (int64_t)clock_nanoseconds(CLOCK_REALTIME) - spool_head->start_unix_ns;
-    if ((int64_t)(running_ns + waiting_ns) > lived_ns / 2)
+    if ((int64_t)(times.running_ns + times.queued_ns) > lived_ns / 2)
         SPOOL_SET(spool_head->cpu_speed, multiplications_per_second());
 }

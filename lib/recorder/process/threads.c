@@ -11,12 +11,12 @@
 #include "recorder/store/memory_spaces.h"
 #include "recorder/store/records.h"
 #include "support/arena.h"
+#include "support/kernel.h"
 #include "support/message.h"
 #include "support/pairing.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -76,7 +76,7 @@ struct thread *thread_create(void) {
     struct thread *thread = take_over();
     if (thread || (thread = make())) {
         thread->id = thread->stream.thread = ++threads.started;
-        thread->tid = (uint32_t)syscall(SYS_gettid);
+        thread->tid = (uint32_t)own_tid();
         thread->top = &thread->root;
         span_expect(thread, &thread->root.first_child);
         STORE(thread->is_tracing, spool_has(SPOOL_TRACE));

@@ -5,15 +5,14 @@
 #include "recorder/store/spool_file.h"
 #include "support/arena.h"
 #include "support/files.h"
+#include "support/kernel.h"
 #include "support/message.h"
 #include "support/options.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -165,7 +164,7 @@ struct chunk *chunks_add_records(enum spool_chunk_tag tag, size_t size) {
 
 void chunks_wake_flusher(void) {
     __atomic_add_fetch(&chunks.wakings, 1, __ATOMIC_RELEASE);
-    syscall(SYS_futex, &chunks.wakings, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    futex_wake(&chunks.wakings);
 }
 
 static void give_up(struct chunk *chunk) {

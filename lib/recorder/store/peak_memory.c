@@ -49,7 +49,8 @@ static void note(uint64_t high_water, uint64_t resident, uint64_t usage) {
 void peak_memory_note(void) {
     char status[2048];
     record_lock();
-    file_read_start("/proc/self/status", status, sizeof status);
+    /* Not /proc/self, which has no sizes once the main thread has ended. */
+    file_read_start("/proc/thread-self/status", status, sizeof status);
     note(bytes_after(status, "VmHWM:"), bytes_after(status, "VmRSS:"), usage_mark());
     record_unlock();
 }

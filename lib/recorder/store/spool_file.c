@@ -3,6 +3,7 @@
 #include "recorder/store/header.h"
 #include "recorder/store/late_messages.h"
 #include "support/files.h"
+#include "support/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
@@ -142,7 +142,7 @@ int spool_file_descriptor(void) {
 void spool_file_keep_private(bool is_private) {
     if (is_private || file.private_to)
         STORE(file.fd, -1);
-    STORE(file.private_to, is_private ? syscall(SYS_gettid) : 0);
+    STORE(file.private_to, is_private ? own_tid() : 0);
 }
 
 int spool_file_borrow(void) {
