@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
 #include "support/message.h"
+#include "support/numbers.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -17,8 +17,4 @@ void arena_say_exhausted(void);
 size_t arena_held_bytes(void);
 void arena_count(ptrdiff_t bytes);
 
-static inline size_t round_up(size_t size, size_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
-
 #endif

@@ -1,7 +1,7 @@
 #include "support/elf_file.h"
 
-#include "support/arena.h"
 #include "support/files.h"
+#include "support/numbers.h"
 
 #include <fcntl.h>
 #include <stdio.h>

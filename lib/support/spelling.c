@@ -1,11 +1,9 @@
 #include "support/spelling.h"
 
+#include "support/numbers.h"
+
 #include <stdint.h>
 #include <string.h>
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 size_t spelling_slips(const char *a, const char *b) {
     const size_t a_length = strlen(a);
@@ -18,10 +16,10 @@ size_t spelling_slips(const char *a, const char *b) {
         for (size_t j = 0; j <= b_length; j++) {
             size_t best = i + j;
             if (i && j)
-                best = least(least(slips[i - 1][j], slips[i][j - 1]) + 1,
-                             (size_t)slips[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+                best = smaller(smaller(slips[i - 1][j], slips[i][j - 1]) + 1,
+                               (size_t)slips[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = least(best, (size_t)slips[i - 2][j - 2] + 1);
+                best = smaller(best, (size_t)slips[i - 2][j - 2] + 1);
             slips[i][j] = (uint8_t)best;
         }
     }

@@ -3,6 +3,7 @@
 #include "api/entry.h"
 #include "dispatch/shield.h"
 #include "dispatch/slot.h"
+#include "support/numbers.h"
 #include "support/pairing.h"
 
 /* As a start's `time`, so that a stop from another thread takes those that were passed on first. */

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/conditions.h"
 #include "analysis/compare/timed_rows.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -41,12 +42,6 @@ static double figure_of(const struct profile *run, const struct row *row, enum b
     return basis == BASIS_LESS_CPU_WAIT ? seconds * (1 - run_wait_share(run)) : seconds;
 }
 
-static int rising(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 struct estimate estimate_of(const struct run_set *set, const struct row *named, enum basis basis,
                             double *scratch) {
     size_t count = 0;
@@ -65,12 +60,11 @@ struct estimate estimate_of(const struct run_set *set, const struct row *named, 
     }
     if (count <= unsuited)
         return (struct estimate){NAN, 0};
-    qsort(scratch, count, sizeof *scratch, rising);
+    double median = sort_for_median(scratch, count);
     /* Noise only adds time, so the least is the truest. The wait's share errs both ways. */
     if (basis == BASIS_LESS_CPU_WAIT)
-        return (struct estimate){(scratch[(count - 1) / 2] + scratch[count / 2]) / 2,
-                                 NOISE_PER_GAP *
-                                     (scratch[count - 1 - count / 4] - scratch[count / 4]) / 2};
+        return (struct estimate){
+            median, NOISE_PER_GAP * (scratch[count - 1 - count / 4] - scratch[count / 4]) / 2};
     size_t runner_up = count >= 5 ? 2 : count > 1;
     return (struct estimate){scratch[0], NOISE_PER_GAP * (scratch[runner_up] - scratch[0])};
 }

@@ -1,6 +1,7 @@
 #include "analysis/findings/finder.h"
 
 #include "support/number_set.h"
+#include "support/numbers.h"
 
 #include <stdarg.h>
 
@@ -52,9 +53,7 @@ bool rank_list_add(rank_list *ranks, int32_t rank) {
 }
 
 static int by_number(const void *left, const void *right) {
-    int32_t a = *(const int32_t *)left;
-    int32_t b = *(const int32_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const int32_t *)left, *(const int32_t *)right);
 }
 
 void rank_list_sort(rank_list *ranks) {

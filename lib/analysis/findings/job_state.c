@@ -1,6 +1,7 @@
 #include "analysis/findings/job_state.h"
 
 #include "analysis/findings/deaths.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -13,7 +14,7 @@ static int by_place(const void *left, const void *right) {
         return a->communicator->id < b->communicator->id ? -1 : 1;
     if (a->communicator->collectives != b->communicator->collectives)
         return a->communicator->collectives < b->communicator->collectives ? -1 : 1;
-    return (a->snapshot->rank > b->snapshot->rank) - (a->snapshot->rank < b->snapshot->rank);
+    return COMPARE(a->snapshot->rank, b->snapshot->rank);
 }
 
 bool job_state_read(struct job_state *job, const struct profile *profile) {
@@ -51,7 +52,7 @@ const struct snapshot *job_snapshot_of(const struct job_state *job, int32_t rank
 static int by_rank(const void *rank, const void *process) {
     int32_t a = *(const int32_t *)rank;
     int32_t b = ((const struct process *)process)->identity.rank;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 const struct process *job_process_of(const struct job_state *job, int32_t rank) {

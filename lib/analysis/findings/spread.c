@@ -2,6 +2,7 @@
  * may be working or waiting. */
 #include "analysis/findings/comparison.h"
 #include "analysis/findings/finder.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -21,12 +22,6 @@ static double seconds_in(const struct census *census, const struct census_rank *
         if (census->times.items[rank->first_time + at].row == row)
             return census->times.items[rank->first_time + at].seconds;
     return 0;
-}
-
-static int by_size(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 /* The census has no small times, and the merged row has the least of all ranks. */
@@ -53,8 +48,7 @@ static bool add_spread(const struct comparison *comparison, const struct extent 
         return false;
     for (size_t at = 0; at < count; at++)
         sorted[at] = seconds_in(census, comparison->ranks.items[at], extent->row);
-    qsort(sorted, count, sizeof *sorted, by_size);
-    double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    double median = sort_for_median(sorted, count);
     free(sorted);
     double farthest = fmax(extent->most - median, median - extent->least);
     const struct row *row = &census->rows.list.items[extent->row];

@@ -2,6 +2,7 @@
 
 #include "analysis/spool/mpi_spool.h"
 #include "support/clock.h"
+#include "support/numbers.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static void add_thread(struct mpi_rank *rank, const struct spool *spool,
 static int by_receiver(const void *left, const void *right) {
     const struct traffic *a = left;
     const struct traffic *b = right;
-    return (a->to > b->to) - (a->to < b->to);
+    return COMPARE(a->to, b->to);
 }
 
 /* Leaves one entry for each receiver, from `first` on. */

@@ -4,6 +4,7 @@
 #include "analysis/profile/profile_totals.h"
 #include "analysis/profile/series_spool.h"
 #include "support/message.h"
+#include "support/numbers.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,13 +31,9 @@ struct builder {
 
 #define AS(type, record) ((const struct type *)(record))
 
-static uint64_t later(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 static double seconds_since(const struct builder *builder, uint64_t tick) {
-    tick = later(tick, builder->spool->header.start_tick);
-    return spool_seconds(builder->spool, later(builder->last_tick, tick) - tick);
+    tick = larger(tick, builder->spool->header.start_tick);
+    return spool_seconds(builder->spool, larger(builder->last_tick, tick) - tick);
 }
 
 static bool is_current(const struct builder *builder, const struct spool_tally *tally) {
@@ -89,9 +86,9 @@ static bool survey(struct builder *builder, const struct spool_record *record) {
                map_put(&builder->node_numbers, node->id, builder->nodes.count);
     }
     if (record->type == RECORD_VALUES)
-        builder->last_tick = later(builder->last_tick, AS(spool_values, record)->stamp);
+        builder->last_tick = larger(builder->last_tick, AS(spool_values, record)->stamp);
     if (record->type == RECORD_NODE_TALLY || record->type == RECORD_SECTION_TALLY)
-        builder->last_tick = later(builder->last_tick, AS(spool_tally, record)->stamp);
+        builder->last_tick = larger(builder->last_tick, AS(spool_tally, record)->stamp);
     if (record->type == RECORD_NODE_TALLY && has_news(builder, AS(spool_tally, record))) {
         uint64_t number = number_of_node(builder, AS(spool_tally, record)->subject);
         for (struct tree_node *node = node_at(builder, number); node && !node->is_used;
@@ -169,14 +166,14 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
         /* Open ranges each count, at their mean age. A section's starts are one interval. */
         uint64_t intervals = tally->range_starts ? tally->open : 1;
         uint64_t began = tally->range_starts ? mean_range_start(builder, tally) : tally->stamp;
-        double seconds = seconds_since(builder, later(began, spool->header.epoch_tick));
+        double seconds = seconds_since(builder, larger(began, spool->header.epoch_tick));
         struct open_span *span = VECTOR_PUSH(thread->open);
         if (!span || !add_interval(row, &figures, seconds))
             return false;
         *span = (struct open_span){
             .name = row->name, .kind = row->kind, .age_s = seconds_since(builder, began)};
         figures.nested += tally->open - intervals;
-        figures.calls = later(figures.calls, figures.nested + intervals);
+        figures.calls = larger(figures.calls, figures.nested + intervals);
         figures.unfinished += tally->open;
         figures.total += seconds * (double)intervals;
     }
@@ -293,7 +290,7 @@ static bool add_values(struct builder *builder, const struct spool_values *value
     if (!row_add_metric(row, "last", 0))
         return false;
     row_find_metric(row, "last")->value = values->last;
-    return map_put(&builder->counter_stamps, key, later(values->stamp, 1));
+    return map_put(&builder->counter_stamps, key, larger(values->stamp, 1));
 }
 
 static bool add_bytes(struct builder *builder, const struct spool_bytes *bytes) {

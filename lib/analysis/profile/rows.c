@@ -1,6 +1,7 @@
 #include "analysis/profile/rows.h"
 
 #include "support/hash.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -79,7 +80,7 @@ static int by_total(const void *left, const void *right, void *items) {
     /* An added time can be NaN, which would leave no order. */
     double first = fmax(row_elapsed(&rows[a]), -INFINITY);
     double second = fmax(row_elapsed(&rows[b]), -INFINITY);
-    return first > second ? -1 : first < second ? 1 : a < b ? -1 : a > b;
+    return first > second ? -1 : first < second ? 1 : COMPARE(a, b);
 }
 
 /* Positions follow from subtree sizes, so a tree of any depth needs no stack. */
@@ -327,7 +328,7 @@ bool row_add_thread(struct row *row, struct thread_part part) {
 static int by_thread(const void *left, const void *right) {
     const struct thread_part *a = left;
     const struct thread_part *b = right;
-    return a->thread < b->thread ? -1 : a->thread > b->thread;
+    return COMPARE(a->thread, b->thread);
 }
 
 void row_join_threads(struct row *row) {

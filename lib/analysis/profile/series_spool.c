@@ -1,5 +1,7 @@
 #include "analysis/profile/series_spool.h"
 
+#include "support/numbers.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -30,9 +32,7 @@ static const struct row *node_row(const struct profile *profile, uint32_t node) 
 
 /* Points of both sorts begin with their key. */
 static int by_key(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static bool add_laps(const struct reader *reader, const struct spool_lap_series *from) {

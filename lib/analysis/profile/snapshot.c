@@ -4,6 +4,7 @@
 #include "analysis/spool/mpi_spool.h"
 #include "support/clock.h"
 #include "support/hash.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -121,9 +122,8 @@ static void note_event(struct taking *taking, const struct spool_record *record)
 }
 
 static int by_key(const void *left, const void *right) {
-    uint64_t a = ((const struct snapshot_channel *)left)->key;
-    uint64_t b = ((const struct snapshot_channel *)right)->key;
-    return (a > b) - (a < b);
+    return COMPARE(((const struct snapshot_channel *)left)->key,
+                   ((const struct snapshot_channel *)right)->key);
 }
 
 static void join_channels(struct snapshot *snapshot) {

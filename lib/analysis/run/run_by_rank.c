@@ -2,6 +2,7 @@
 
 #include "analysis/profile/profile_schema.h"
 #include "support/message.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -145,7 +146,7 @@ static int by_part(const void *left, const void *right) {
     const struct rank_cell *a = left;
     const struct rank_cell *b = right;
     int order = a->part != b->part ? (int)a->part - (int)b->part : (int)a->table - (int)b->table;
-    return order ? order : (a->row > b->row) - (a->row < b->row);
+    return order ? order : COMPARE(a->row, b->row);
 }
 
 static bool add_rank(struct collector *collector, const struct profile *rank) {

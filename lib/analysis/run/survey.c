@@ -3,13 +3,12 @@
 #include "analysis/run/file_pool.h"
 #include "format/file_names.h"
 #include "support/files.h"
+#include "support/numbers.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 char *run_file_successor(const char *spool_path, const char *result_ending) {
     return path_ends_with(spool_path, SPOOL_ENDING) && access(spool_path, F_OK) != 0 &&

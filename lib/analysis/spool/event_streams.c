@@ -1,5 +1,7 @@
 #include "analysis/spool/event_streams.h"
 
+#include "support/numbers.h"
+
 #include <string.h>
 
 static int by_stream(const void *left, const void *right) {
@@ -7,7 +9,7 @@ static int by_stream(const void *left, const void *right) {
     const struct spool_extent *b = right;
     if (a->chunk.stream != b->chunk.stream)
         return a->chunk.stream < b->chunk.stream ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return COMPARE(a->offset, b->offset);
 }
 
 static bool end_stream(struct stream_reader *stream) {

@@ -1,6 +1,7 @@
 #include "analysis/spool/gpu_replay.h"
 
 #include "analysis/spool/spool_labels.h"
+#include "support/numbers.h"
 
 enum {
     /* CUPTI delivers records in no promised order. This many are held back, to be sorted. */
@@ -89,7 +90,7 @@ static bool send(struct player *player, const struct spool_gpu_event *stored) {
 static int by_begin(const void *left, const void *right) {
     const struct spool_gpu_event *a = left;
     const struct spool_gpu_event *b = right;
-    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
+    return COMPARE(a->begin_ns, b->begin_ns);
 }
 
 /* Sends the earliest of the held events, until `kept` are left. */

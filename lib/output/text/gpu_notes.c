@@ -3,6 +3,7 @@
 #include "analysis/profile/gpu_profile.h"
 #include "format/gpu_names.h"
 #include "support/compiler.h"
+#include "support/numbers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static int by_subject(const void *left, const void *right, void *items) {
     const struct row *b = *(const struct row *const *)right;
     const struct row *first = subject_of(a, items);
     const struct row *second = subject_of(b, items);
-    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
+    return first != second ? COMPARE(first, second) : COMPARE(a, b);
 }
 
 static void print_metrics(const struct profile *profile, struct view view, FILE *out) {

@@ -1,10 +1,12 @@
 #include "output/text/report_page.h"
 
+#include "support/numbers.h"
+
 static int by_amount(double a, double b, const struct row *left, const struct row *right) {
     /* Sections share a list with rows of another table, whose addresses would give no fixed order.
      */
     int order = (right->kind == KIND_SECTION) - (left->kind == KIND_SECTION);
-    return a < b ? 1 : a > b ? -1 : order ? order : left < right ? -1 : left > right;
+    return a < b ? 1 : a > b ? -1 : order ? order : COMPARE(left, right);
 }
 
 int rows_by_total(const void *left, const void *right) {

@@ -2,6 +2,7 @@
 
 #include "output/text/listing.h"
 #include "support/number_set.h"
+#include "support/numbers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -38,7 +39,7 @@ static int by_stack(const void *left, const void *right) {
     thread_pointer a = *(const thread_pointer *)left;
     thread_pointer b = *(const thread_pointer *)right;
     int order = compare_stacks(a, b);
-    return order ? order : a < b ? -1 : a > b;
+    return order ? order : COMPARE(a, b);
 }
 
 static int by_rarity(const void *left, const void *right) {
@@ -46,7 +47,7 @@ static int by_rarity(const void *left, const void *right) {
     const struct group *b = right;
     if (a->count != b->count)
         return a->count < b->count ? -1 : 1;
-    return *a->threads < *b->threads ? -1 : *a->threads > *b->threads;
+    return COMPARE(*a->threads, *b->threads);
 }
 
 static void print_members(const struct profile *profile, const struct group *group, FILE *out) {

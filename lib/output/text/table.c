@@ -1,6 +1,7 @@
 #include "output/text/table.h"
 
 #include "output/text/line_names.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +16,6 @@ static struct cell indent_of(const struct table_line *line) {
     if (line->depth <= MOST_INDENTED)
         return display_format("%*s", (int)line->depth * 2, "");
     return display_format("%*u ", MOST_INDENTED * 2 + 1, line->depth);
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
 }
 
 /* A cell is our own text, in which each character takes one column. */

@@ -10,6 +10,7 @@
 #include "support/guard.h"
 #include "support/kernel.h"
 #include "support/message.h"
+#include "support/numbers.h"
 #include "support/quiet_thread.h"
 #include "support/thread_table.h"
 
@@ -116,10 +117,6 @@ static void create_spool(void) {
     }
 }
 
-static uint64_t earlier(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 /* These two return when they are next due. */
 static uint64_t keep_spool(uint64_t now) {
     if (!background.directory) {
@@ -135,7 +132,7 @@ static uint64_t keep_spool(uint64_t now) {
         flush_backlog();
     if (background.look_due && now >= background.look_due)
         write_if_quiet(now);
-    return background.look_due ? earlier(background.look_due, background.flush_due)
+    return background.look_due ? smaller(background.look_due, background.flush_due)
                                : background.flush_due;
 }
 
@@ -145,7 +142,7 @@ static uint64_t poll_tools(uint64_t now) {
     EACH_TOOL_OF (tool, tools_on) {
         if (tool->poll && now >= *due)
             *due = now + tool->poll() * (uint64_t)MS;
-        next = tool->poll ? earlier(next, *due) : next;
+        next = tool->poll ? smaller(next, *due) : next;
         due++;
     }
     return next;
@@ -178,8 +175,8 @@ static void *run(void *unused) {
          wakings = LOAD_ACQUIRE(chunks.wakings), LOAD_ACQUIRE(background.stage) == RUNNING;) {
         uint64_t due = poll_tools(now_ns());
         /* A sample would hide from write_if_quiet that the rank has fallen quiet. */
-        due = earlier(due, now_ns() + time_series_sample_process(background.look_due));
-        due = earlier(due, keep_spool(now_ns()));
+        due = smaller(due, now_ns() + time_series_sample_process(background.look_due));
+        due = smaller(due, keep_spool(now_ns()));
         if (background.has_new_code && !find_teams())
             return unused;
         futex_wait(&chunks.wakings, wakings, ticks_between(now_ns(), due));

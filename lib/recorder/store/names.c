@@ -41,7 +41,7 @@ static const struct spool_name *define_name(const struct name_key *key) {
 }
 
 /* It is in no table, so a program's own "(other)" is a name like any other. */
-const struct spool_name *name_other(enum name_kind kind) {
+static const struct spool_name *name_other(enum name_kind kind) {
     if (!LOAD_ACQUIRE(others[kind])) {
         record_lock();
         if (!others[kind])

@@ -13,7 +13,6 @@ struct name_key {
 
 /* Past a limit, the "(other)" of its kind. NULL if memory has run out. */
 const struct spool_name *name_intern(const struct name_key *key);
-const struct spool_name *name_other(enum name_kind kind);
 bool name_is_other(const struct spool_name *name);
 
 /* A parent of 0 is the root. Past the limit, the node of "(other)" under that parent, whose name

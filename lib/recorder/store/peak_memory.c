@@ -4,6 +4,7 @@
 #include "recorder/store/lock.h"
 #include "support/arena.h"
 #include "support/files.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,10 +23,6 @@ static struct last_look {
 static uint64_t bytes_after(const char *status, const char *key) {
     const char *line = strstr(status, key);
     return line ? 1024 * strtoull(line + strlen(key), NULL, 10) : 0;
-}
-
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
 }
 
 /* It can be the figure of the program which launched this one, until it rises. */

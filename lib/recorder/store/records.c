@@ -4,6 +4,7 @@
 #include "recorder/store/lock.h"
 #include "support/arena.h"
 #include "support/guard.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
