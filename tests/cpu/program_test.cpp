@@ -67,6 +67,15 @@ TEST(Program, AHandlerMayExitWhileTheSamplerIsAtWork) {
             SIGALRM);
 }
 
+TEST(Program, ItsLaterHandlerGetsNoBusErrorOfTheSpools) {
+    SKIP_IF_SANITIZED("it has a handler of its own");
+    Sandbox box;
+    Outcome outcome = box.run({test_program("cpu_annotated"), "begin", "cut_spool"},
+                              {{"KOKKOS_TOOLS_LIBS", "cpu"}, {"LAPSE_SPOOL", "map"}});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("the spool was cut short"));
+}
+
 TEST(Program, AFaultThatLapsesThreadMeetsIsSaid) {
     REQUIRE_PRELOADING();
     Sandbox box;

@@ -108,6 +108,16 @@ static void reset_until_a_handler_exits(void) {
         lapse_reset();
 }
 
+static void cut_the_spool_under_an_own_handler(void) {
+    signal(SIGBUS, _Exit);
+    struct sigaction present = {.sa_handler = _Exit};
+    for (int tries = 0; tries < 60000 && present.sa_handler == _Exit; tries++, usleep(1000))
+        sigaction(SIGBUS, NULL, &present);
+    if (system("truncate -s 0 lapse-out/*.spool") != 0) /* NOLINT(cert-env33-c): for the pattern */
+        abort();
+    lapse_region_pop();
+}
+
 /* As the filter of a container or a service does. */
 static void run_without_perf(char **command, unsigned action) {
     struct sock_filter rules[] = {
@@ -153,6 +163,8 @@ int main(int argc, char **argv) {
             lapse_reset();
         } else if (IS("resets")) {
             reset_until_a_handler_exits();
+        } else if (IS("cut_spool")) {
+            cut_the_spool_under_an_own_handler();
         } else if (IS("light")) {
             light(0.15);
         } else if (IS("short_threads")) {

@@ -6,6 +6,7 @@
 #include "recorder/store/chunks.h"
 #include "recorder/store/flush.h"
 #include "recorder/store/heartbeat.h"
+#include "recorder/store/lock.h"
 #include "recorder/store/spool_file.h"
 #include "support/guard.h"
 #include "support/kernel.h"
@@ -120,6 +121,10 @@ static void create_spool(void) {
 /* These two return when they are next due. */
 static uint64_t keep_spool(uint64_t now) {
     if (!background.directory) {
+        /* MPI_Init, for one, installs a handler of its own once the spool has begun. */
+        record_lock_for_free();
+        mappings_guard();
+        record_unlock();
         if (now >= background.flush_due) {
             heartbeat();
             background.flush_due = now + SHORTEST_INTERVAL_MS * (uint64_t)MS;

@@ -86,13 +86,15 @@ void mappings_guard(void) {
     for (unsigned turn = 0; turn < earlier_count; turn++)
         if (present.sa_sigaction == handlers[turn])
             return;
-    earlier[earlier_count] = present;
+    /* Stored twice, as another thread may install one in between. */
+    struct sigaction *replaced = &earlier[earlier_count];
+    *replaced = present;
     /* Not deferred, as the handler's own store to the header may fault. */
     sigaction(SIGBUS,
               &(struct sigaction){.sa_sigaction = handlers[earlier_count++],
                                   .sa_flags = SA_SIGINFO | SA_NODEFER |
                                               (present.sa_flags & (SA_ONSTACK | SA_RESTART))},
-              NULL);
+              replaced);
 }
 
 char *mapping_open(struct mapping *mapping, char *place, size_t size, int fd, uint64_t offset) {
