@@ -16,7 +16,9 @@ struct recorder {
     /* Life. A tool is on from its first init. The results are made at the last finalize, or at
      * exit. tools/recording/exports.c makes these calls for a tool that a host loads. */
     void (*loaded)(const struct recorder_tool *tool);
-    void (*attach)(const lapse_host *host);
+    /* Whether this tool is to give the host the event hooks. The first version of liblapse, which a
+     * program may carry, would call them once for each tool, and knows no message key 0. */
+    bool (*attach)(const lapse_host *host, bool is_first_version);
     void (*init)(const struct recorder_tool *tool);
     void (*parse_arguments)(int argc, char **argv);
     void (*finalize)(bool by_liblapse);

@@ -28,3 +28,8 @@ add_recorded_program(play play.c faulty_disk.c)
 add_recorded_program(disruptions disruptions.c faulty_disk.c scenarios.c)
 add_recorded_program(hazards hazards.c scenarios.c)
 add_recorded_program(sizes sizes.c scenarios.c)
+
+lapse_add_test_program(smaller_host smaller_host.c)
+target_include_directories(smaller_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(smaller_host PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(recording_tests smaller_host)

@@ -77,6 +77,13 @@ TEST_P(Recording, TheTimersCallsMakeNoSystemCall) {
     EXPECT_GE(node("step")["calls"], 200);
 }
 
+TEST_P(Written, AHostOfTheFirstVersionRecordsEachEventOnce) {
+    run({test_program("smaller_host"), tool_path("timer"), tool_path("trace")});
+    EXPECT_EQ(profile()["nodes"].size(), 1);
+    EXPECT_EQ(traced("work"), 1);
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("with none open"), HasSubstr("Call tree")));
+}
+
 TEST_P(Written, LapsesThreadTakesNoDescriptorOfTheProgram) {
     SKIP_IF_EMULATED("it has descriptors of its own");
     run(command("disruptions", {"counts_on_the_lowest_descriptor", "10"}));

@@ -65,8 +65,9 @@ static void finalize_for_liblapse(void) {
 void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
     has_lapse_host = true;
     origin_defer_to(host);
-    recorder->attach(host);
-    lapse_callbacks hooks = recorder->hooks;
+    lapse_callbacks hooks = {.flags = recorder->hooks.flags};
+    if (recorder->attach(host, callbacks->size <= offsetof(lapse_callbacks, push_scope)))
+        hooks = recorder->hooks;
     hooks.size = callbacks->size < sizeof hooks ? callbacks->size : sizeof hooks;
     hooks.init_library = kokkosp_init_library;
     hooks.finalize_library = finalize_for_liblapse;

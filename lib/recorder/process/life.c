@@ -214,13 +214,18 @@ void life_loaded(const struct recorder_tool *tool) {
     redirect_team_calls();
 }
 
-void life_attach(const lapse_host *host) {
-    message_defer_to(host->claim_message);
+bool life_attach(const lapse_host *host, bool is_first_version) {
+    static bool has_first_version;
+    if (!is_first_version)
+        message_defer_to(host->claim_message);
     threads_lock();
+    bool takes_events = !is_first_version || !has_first_version;
+    has_first_version |= is_first_version;
     has_lapse_host = true;
     liblapse_hosts++;
     origin_defer_to(host);
     threads_unlock();
+    return takes_events;
 }
 
 static void switch_on(const struct recorder_tool *tool) {

@@ -6,7 +6,7 @@
 #include "recorder/source.h"
 
 void life_loaded(const struct recorder_tool *tool);
-void life_attach(const lapse_host *host);
+bool life_attach(const lapse_host *host, bool is_first_version);
 void life_init(const struct recorder_tool *tool);
 void life_parse_arguments(int argc, char **argv);
 bool life_claim_events(const struct recorder_tool *tool);
