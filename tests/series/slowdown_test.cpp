@@ -162,3 +162,21 @@ TEST(Slowdown, ShowsInThePaceOfMpiCallsAlone) {
                                         HasSubstr("2.50ms against 833us")));
     EXPECT_THAT(job.lapse({"report", "bare.json"}), HasSubstr("MPI_Send [call to call]"));
 }
+
+TEST(Slowdown, AnotherMixOfMpiCallsIsAnotherPhase) {
+    for (double later_waits : {50, 250}) {
+        Job job;
+        auto series = [](const char *name, double before, double after) {
+            std::vector<double> counts(40, before);
+            std::fill(counts.begin() + 24, counts.end(), after);
+            return Json{{"name", name},  {"kind", "mpi"},   {"ranks", 1},
+                        {"width", 0.25}, {"count", counts}, {"mean", std::vector(40, 1e-6)}};
+        };
+        Json all = {series("MPI_Allreduce", 900, 100), series("MPI_Waitall", 450, later_waits)};
+        job.box.write(
+            "bare.json",
+            Json{{"format", "lapse-profile"}, {"version", 1}, {"wall_s", 10}, {"series", all}}
+                .dump());
+        EXPECT_THAT(slowdowns(job, "bare.json"), SizeIs(later_waits == 50 ? 1 : 0));
+    }
+}

@@ -11,6 +11,8 @@ static const double LEAST_LOST_S = 0.03;
 /* A row that took less of the time before was not yet the program's step. */
 static const double LEAST_USUAL_SHARE = 0.03;
 static const double CAUSE_SHARE = 0.6;
+/* Of the MPI calls in a step, the part that may go to other functions when steps slow down. */
+static const double MOST_CHANGED_CALLS = 0.15;
 
 enum {
     MOST_FINDINGS = 4
@@ -81,6 +83,29 @@ static void find_cause(struct slowdown *found, const struct profile *rank) {
         found->cause = NULL;
 }
 
+static double calls_in(const struct series *series, struct period period) {
+    return series->kind == KIND_MPI && !mpi_is_poll(series->name)
+               ? series_between(series, period.from_s, period.to_s).count
+               : 0;
+}
+
+/* Slower steps make the same MPI calls, further apart. Another mix of calls is another phase of the
+ * program, such as a solve after its set-up. */
+static bool is_another_phase(const struct slowdown *found, const struct profile *rank) {
+    double usual = 0;
+    double slow = 0;
+    VECTOR_EACH (series, rank->series) {
+        usual += calls_in(series, found->usual);
+        slow += calls_in(series, found->slow);
+    }
+    double changed = 0;
+    VECTOR_EACH (series, rank->series)
+        changed += fabs(calls_in(series, found->usual) / fmax(usual, 1) -
+                        calls_in(series, found->slow) / fmax(slow, 1)) /
+                   2;
+    return changed > MOST_CHANGED_CALLS;
+}
+
 bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct profile *rank) {
     struct slowdown found = {.trend.lost_s = fmax(LEAST_LOST_SHARE * rank->wall_s, LEAST_LOST_S)};
     /* The program's own steps have the last word, where they cover the run. */
@@ -101,7 +126,7 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
     struct series pace;
     if (pacer && trend_pace(pacer, &pace))
         examine(&found, &pace, true);
-    if (!found.name)
+    if (!found.name || (found.is_pace && is_another_phase(&found, rank)))
         return true;
     find_cause(&found, rank);
     found.rank = rank->processes.items->identity.rank;
