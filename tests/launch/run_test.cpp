@@ -170,7 +170,7 @@ TEST(Run, WidensWhatSlurmExports) {
             .out;
     };
     std::string ours = std::string("KOKKOS_TOOLS_LIBS,LAPSE_OUTPUT_DIR,LAPSE_RUN,LAPSE_TABLE,") +
-                       (SANITIZED || EMULATED ? "KOKKOS_PROFILE_LIBRARY,PYTHONPATH\n"
+                       (SANITIZED || EMULATED ? "KOKKOS_PROFILE_LIBRARY\n"
                                               : "PYTHONPATH,LD_PRELOAD,ASAN_OPTIONS\n");
     EXPECT_EQ(exported("NONE"), ours);
     EXPECT_EQ(exported("PATH"), "PATH," + ours);
