@@ -10,7 +10,6 @@
 #include "recorder/process/threads.h"
 #include "recorder/process/tools.h"
 #include "recorder/store/facts.h"
-#include "recorder/store/late_messages.h"
 #include "recorder/store/lock.h"
 #include "recorder/store/names.h"
 #include "recorder/store/records.h"
@@ -221,7 +220,6 @@ static const struct recorder this_copy = {
     .now = now,
     .start_monotonic_ns = heartbeat_start_ns,
     .note_alive = note_alive,
-    .say_later = say_later,
     .name = name_of,
     .node = node_of,
     .begin_span = source_begin_span,

@@ -40,8 +40,6 @@ struct recorder {
     uint64_t (*start_monotonic_ns)(void);
     /* A killed job has lived at least until now. No system call. */
     void (*note_alive)(void);
-    /* The text is said on one of the program's threads, soon. */
-    void (*say_later)(const char *text);
 
     /* Names last as long as the process. These take a lock only for a name or node that is new.
      * They return NULL, or 0, if memory has run out or the tree is full. */

@@ -40,7 +40,7 @@ struct recorder_tool {
      * tool may fill in `watch`. `thread` is for `glance`, until it ends. */
     void (*thread_started)(const struct thread *thread, struct thread_watch *watch);
     void (*thread_ended)(uint32_t thread);
-    /* On Lapse's own thread, which has descriptors of its own and no stderr: see say_later.
+    /* On Lapse's own thread, which has descriptors of its own and no stderr.
      * Returns the milliseconds until the next call. */
     unsigned (*poll)(void);
     /* The last open start of a section that watch_sections has marked is closed. */

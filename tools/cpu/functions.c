@@ -4,11 +4,11 @@
 #include "recording/tool.h"
 #include "support/elf_file.h"
 #include "support/hash.h"
+#include "support/kernel.h"
 #include "support/map.h"
 
 #include <limits.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct symbol {
@@ -253,7 +253,7 @@ struct code_place functions_find(struct mapping *mapping, uint64_t address) {
 }
 
 void functions_use_thread(bool is_lapses) {
-    known.keeper = is_lapses ? syscall(SYS_gettid) : 0;
+    known.keeper = is_lapses ? own_tid() : 0;
 }
 
 void functions_forget(void) {

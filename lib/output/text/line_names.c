@@ -1,6 +1,7 @@
 #include "output/text/line_names.h"
 
 #include "support/fold.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +9,6 @@
 enum {
     LEAST_COLUMNS = 12 /* of a name, before it loses its tag */
 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* The start of the character that holds byte `at`. */
 static size_t whole_character(const char *text, size_t at) {

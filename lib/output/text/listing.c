@@ -52,7 +52,8 @@ const char *listing_mixed_tag(enum name_kind kind) {
     return kind == KIND_SECTION ? "section" : kind == KIND_ADDED_TIME ? "added" : listing_tag(kind);
 }
 
-struct cell listing_seconds(const struct row *row, double seconds) {
+/* A time of the row's, marked as a lower bound if the row has unfinished calls. */
+static struct cell listing_seconds(const struct row *row, double seconds) {
     return display_format("%s%s", row->unfinished ? ">=" : "", display_seconds(seconds).text);
 }
 

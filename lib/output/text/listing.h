@@ -71,7 +71,5 @@ void listing_print(struct listing *listing, size_t width, FILE *out);
 const char *listing_tag(enum name_kind kind);
 /* The same for a list that mixes sections and added times with regions. */
 const char *listing_mixed_tag(enum name_kind kind);
-/* A time of the row's, marked as a lower bound if the row has unfinished calls. */
-struct cell listing_seconds(const struct row *row, double seconds);
 
 #endif
