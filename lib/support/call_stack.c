@@ -45,6 +45,12 @@ bool call_stack_is_in_malloc(void) {
            (walk.has_signal_handler && (uintptr_t)malloc != (uintptr_t)glibc_malloc);
 }
 
+bool call_stack_is_in_handler(void) {
+    struct walk walk = {0};
+    own_stack_run(walk_stack, &walk);
+    return walk.has_signal_handler;
+}
+
 bool call_stack_has_earlier_call(void) {
     int saved_errno = errno;
     struct walk walk = {0};

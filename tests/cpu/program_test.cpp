@@ -76,6 +76,14 @@ TEST(Program, ItsLaterHandlerGetsNoBusErrorOfTheSpools) {
     EXPECT_THAT(outcome.err, HasSubstr("the spool was cut short"));
 }
 
+TEST(Program, AHandlersExitAtOnceMakesNoResultButFinishesTheSpool) {
+    REQUIRE_PRELOADING();
+    Sandbox box;
+    run_script(box, "\"$PLAIN\" regions _exit_in_handler; [ $? = 15 ]");
+    EXPECT_THAT(box.files(".profile.json"), IsEmpty());
+    EXPECT_EQ(report_of(box)["complete"], true);
+}
+
 TEST(Program, AFaultThatLapsesThreadMeetsIsSaid) {
     REQUIRE_PRELOADING();
     Sandbox box;

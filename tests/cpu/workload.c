@@ -165,6 +165,9 @@ int main(int argc, char **argv) {
             reset_until_a_handler_exits();
         } else if (IS("cut_spool")) {
             cut_the_spool_under_an_own_handler();
+        } else if (IS("_exit_in_handler")) {
+            signal(SIGTERM, _exit);
+            raise(SIGTERM);
         } else if (IS("light")) {
             light(0.15);
         } else if (IS("short_threads")) {

@@ -343,13 +343,14 @@ static bool is_wanted_by_tool(void) {
     return is_wanted;
 }
 
-static void end(void *unused) {
-    (void)unused;
+/* `is_at_once` is NULL but for _exit, which a handler may call whatever it has interrupted. */
+static void end(void *is_at_once) {
     /* A process that ends cleanly with no event is part of its run, but a forked helper is not. */
     bool is_wanted =
         spool_is_live() || (has_had_init && origin()->pid == owner) || is_wanted_by_tool();
     /* No result can be made without malloc. */
-    bool in_malloc = is_wanted && LOAD(spool_phase) != SPOOL_ENDED && call_stack_is_in_malloc();
+    bool in_malloc = is_wanted && LOAD(spool_phase) != SPOOL_ENDED &&
+                     (is_at_once ? call_stack_is_in_handler() : call_stack_is_in_malloc());
     if (is_wanted && !in_malloc)
         life_begin();
     if (spool_is_live())
@@ -387,7 +388,7 @@ void life_finalize(bool by_liblapse) {
 
 void life_exit_at_once(void) {
     if (owner == getpid() && !LOAD(has_had_event) && is_wanted_by_tool())
-        own_stack_run(end, NULL);
+        own_stack_run(end, &(bool){true});
 }
 
 /* After the program's destructors. liblapse's comes after those of every library that uses it. */
