@@ -151,3 +151,16 @@ TEST(Csv, HasTheSameFieldsOnEveryLine) {
                                 "0,0.1,0,,,,,"));
     EXPECT_THAT(lines, Contains(AllOf(StartsWith("metadata,mesh,"), testing::EndsWith(",64^3,"))));
 }
+
+TEST(Table, HotSpotsAreListedOnlyIfTheShortTreeCouldHideOne) {
+    for (uint64_t small : {MS / 100, 5 * MS}) {
+        Sandbox box;
+        MadeSpool spool;
+        spool.region("force", {500 * MS});
+        for (int at = 0; at < 40; at++)
+            spool.region("small " + std::to_string(at), {small});
+        spool.write(box);
+        EXPECT_EQ(output_of(box, {"report"}).find("Most self time") != std::string::npos,
+                  small > MS);
+    }
+}

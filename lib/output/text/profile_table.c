@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+/* Of the wall time. The rows that a short tree leaves out have no hot spot in less. */
+static const double LEAST_HIDDEN_SHARE = 0.02;
+
 static void print_sections(const struct page *page) {
     struct listing listing = page_is_merged(page)
                                  ? LISTING(page, "Sections, per rank", RANK_COLUMNS, COLUMN_SUMMED)
@@ -28,8 +31,8 @@ static struct listing node_listing(const struct page *page, const char *title,
 
 static void print_call_tree(const struct page *page) {
     struct listing tree = node_listing(page, "Call tree", "Call tree, per rank");
-    if (!page_print_tree(page, &tree, &page->profile->tables[PROFILE_NODES], MAIN_ROWS) ||
-        page->view.flat)
+    page_print_tree(page, &tree, &page->profile->tables[PROFILE_NODES], MAIN_ROWS);
+    if (page->view.flat || tree.hidden_s <= LEAST_HIDDEN_SHARE * page->profile->wall_s)
         return;
     /* A hot spot can lie too deep for the short tree, or be spread over it. */
     struct listing hot = node_listing(page, "Most self time", "Most self time, per rank");

@@ -83,8 +83,8 @@ static double weight_of(const struct row *row) {
     return row->kind == KIND_SPACE ? row->total * 0x1p70 : row_elapsed(row);
 }
 
-size_t page_print_tree(const struct page *page, struct listing *listing, const struct rows *rows,
-                       size_t limit) {
+void page_print_tree(const struct page *page, struct listing *listing, const struct rows *rows,
+                     size_t limit) {
     const struct row *items = rows->list.items;
     size_t count = rows->list.count;
     struct place *places = rows_in_tree_order(rows);
@@ -110,5 +110,4 @@ size_t page_print_tree(const struct page *page, struct listing *listing, const s
     free(is_shown);
     free(places);
     listing_print(listing, page->view.width, page->out);
-    return count - shown;
 }

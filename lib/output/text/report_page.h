@@ -49,9 +49,9 @@ static inline bool page_is_merged(const struct page *page) {
 /* Prints the first `limit` of a table's rows of one kind, or of all if `kind` is 0. */
 void page_print_top(const struct page *page, struct listing *listing, enum profile_table table,
                     enum name_kind kind, row_order *order, size_t limit);
-/* Prints the largest rows that can be reached through larger ones, and returns how many it hid. */
-size_t page_print_tree(const struct page *page, struct listing *listing, const struct rows *rows,
-                       size_t limit);
+/* Prints the largest rows that can be reached through larger ones. */
+void page_print_tree(const struct page *page, struct listing *listing, const struct rows *rows,
+                     size_t limit);
 
 /* The steps of page_print_top, for a list that is chosen in another way. */
 void row_list_gather(row_list *list, const struct rows *rows, enum name_kind kind,
