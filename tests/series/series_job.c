@@ -2,9 +2,11 @@
  * are words that say how. Time passes on a clock of its own, so every figure is exact. */
 #include <lapse/lapse.h>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,14 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock_id, str
     uint64_t now = __atomic_load_n(&now_ns, __ATOMIC_RELAXED);
     *tp = (struct timespec){(time_t)(now / 1000000000), (long)(now % 1000000000)};
     return 0;
+}
+
+/* A real wait for a CPU has no place on that clock. The C library declares this as variadic. */
+__attribute__((visibility("default"))) int open_file(const char *path, int flags,
+                                                     int mode) __asm__("open");
+int open_file(const char *path, int flags, int mode) {
+    bool is_hidden = !is_clock_real && strstr(path, "/schedstat");
+    return (int)syscall(SYS_openat, AT_FDCWD, is_hidden ? "" : path, flags, mode);
 }
 
 /* Before Lapse is loaded. */

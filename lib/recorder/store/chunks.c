@@ -120,7 +120,7 @@ static struct chunk *cut_from_slab(struct spool_chunk head) {
         slab.next = arena_pages(2 * (size_t)HALF_SLAB_BYTES);
         slab.room = slab.next ? HALF_SLAB_BYTES : 0;
     }
-    struct chunk *chunk = slab.room ? arena_allocate(sizeof *chunk) : NULL;
+    struct chunk *chunk = slab.next ? arena_allocate(sizeof *chunk) : NULL;
     if (!chunk)
         return NULL;
     *chunk = (struct chunk){.memory = populated(slab.next, head.size), .head = head};
