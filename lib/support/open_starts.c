@@ -95,8 +95,9 @@ void open_starts_remove(struct open_starts *set, struct open_start *start) {
 }
 
 void open_starts_repair(struct open_starts *set) {
-    if (set->items)
-        memset(bucket_of(set, 0), 0, set->capacity * sizeof(uint32_t));
+    if (!set->items)
+        return;
+    memset(bucket_of(set, 0), 0, set->capacity * sizeof(uint32_t));
     set->indexed = 0;
     uint32_t kept = 0;
     for (uint32_t at = 0; at < set->count; at++) {

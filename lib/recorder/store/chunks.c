@@ -123,7 +123,8 @@ static struct chunk *cut_from_slab(struct spool_chunk head) {
     struct chunk *chunk = slab.next ? arena_allocate(sizeof *chunk) : NULL;
     if (!chunk)
         return NULL;
-    *chunk = (struct chunk){.memory = populated(slab.next, head.size), .head = head};
+    *chunk = (struct chunk){.memory = slab.next, .head = head};
+    populated(slab.next, head.size);
     slab.next += head.size;
     slab.room -= head.size;
     return chunk;
