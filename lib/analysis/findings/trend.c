@@ -1,5 +1,7 @@
 #include "analysis/findings/trend.h"
 
+#include "support/numbers.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +34,8 @@ struct curve {
 static double quantile(const double *values, size_t from, size_t to, double fraction) {
     double sorted[SERIES_POINTS] = {0};
     size_t count = to - from;
-    for (size_t next = 0; next < count; next++) {
-        size_t at = next;
-        for (; at && sorted[at - 1] > values[from + next]; at--)
-            sorted[at] = sorted[at - 1];
-        sorted[at] = values[from + next];
-    }
+    qsort(memcpy(sorted, values + from, count * sizeof *sorted), count, sizeof *sorted,
+          compare_doubles);
     return sorted[(size_t)(fraction * (double)(count - 1) + 0.5)];
 }
 
