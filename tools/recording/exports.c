@@ -82,6 +82,7 @@ COLD static const lapse_callbacks *choose_route(void) {
     return LOAD(route);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
 #define FORWARD(hook, parameters, arguments)                                                       \
     EVENT_PATH LAPSE_HOOK(hook) parameters {                                                       \
         const lapse_callbacks *hooks = LOAD_ACQUIRE(route);                                        \
@@ -89,6 +90,7 @@ COLD static const lapse_callbacks *choose_route(void) {
         if (LIKELY(hooks->hook))                                                                   \
             hooks->hook arguments;                                                                 \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FORWARD_SPAN(span)                                                                         \
     FORWARD(begin_##span, (const char *name, uint32_t device, uint64_t *id), (name, device, id))   \
