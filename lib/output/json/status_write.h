@@ -1,4 +1,4 @@
-/* What `lapse status` shows, as JSON. docs/mpi.md describes it. */
+/* What `lapse status` shows, as JSON. docs/status.md describes it. */
 #ifndef LAPSE_OUTPUT_JSON_STATUS_WRITE_H
 #define LAPSE_OUTPUT_JSON_STATUS_WRITE_H
 
