@@ -194,7 +194,7 @@ TEST(HostLoading, NothingIsWrittenToAStandardErrorThatWasClosed) {
         Sandbox box;
         Outcome outcome =
             box.run({"sh", "-c", "exec \"$@\" 2>&-", "sh", test_program("host_late_load"),
-                     BUILD_DIR "/lib/liblapse.so", way},
+                     Path(BUILD_DIR) / "lib/liblapse.so", way},
                     {{"KOKKOS_TOOLS_LIBS", "no_such_tool"}});
         EXPECT_EQ(outcome.status, 0);
         EXPECT_EQ(read_file(box.directory / "data"), "descriptor 2") << way;

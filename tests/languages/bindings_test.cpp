@@ -81,7 +81,7 @@ TEST(Fortran, FlagsThatPromoteKindsChangeNothing) {
             box.run({"sh", "-c",
                      "$0 $1 -c \"$3\" && $0 $2 \"$4\" lapse.o -L\"$5\" -Wl,-rpath,\"$5\" -llapse",
                      FORTRAN_COMPILER, module, program, FORTRAN_MODULE,
-                     SOURCE_DIR "/tests/languages/tour.f90", BUILD_DIR "/lib"});
+                     Path(SOURCE_DIR) / "tests/languages/tour.f90", Path(BUILD_DIR) / "lib"});
         ASSERT_EQ(built.status, 0) << built.err;
         EXPECT_EQ(calls_of({box.directory / "a.out"}), fortran_tour) << program;
     }
