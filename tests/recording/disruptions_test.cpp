@@ -40,6 +40,7 @@ TEST_P(Recording, ASmallStackIsEnoughForTheFirstEventAndTheExit) {
 }
 
 TEST_P(Recording, TheProfileIsRightWhateverIsDoneToTheSpool) {
+    SKIP_IF_SANITIZED("a fault inside its own atomic store deadlocks it");
     for (const char *scenario : {"truncates_the_spool", "overwrites_the_spool"}) {
         std::filesystem::remove_all(sandbox.directory / "lapse-out");
         run(command("disruptions", {scenario, "5000"}));

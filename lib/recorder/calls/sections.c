@@ -131,7 +131,7 @@ EVENT_PATH void section_start(uint32_t id) {
     }
     /* With many sections these have left the cache, and the stop will want them. */
     __builtin_prefetch((char *)&tally->figures.flags + thread->mirror, 1);
-    __builtin_prefetch(tally->bins, 1);
+    __builtin_prefetch(tally->bins ? (void *)tally->bins : tally, 1); /* NULL costs a page walk */
     uint64_t now = thread_now_for_trace(thread, traced);
     note_start(thread, tally, id, START_IS_OUTERMOST | (traced ? 0 : START_IS_UNTRACED), now);
     figures_open(thread->mirror, figures, now);
