@@ -2,6 +2,7 @@
 
 #include "support/loaded_object.h"
 #include "support/own_stack.h"
+#include "support/signal_lock.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -35,7 +36,13 @@ static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *contex
 }
 
 static void walk_stack(void *walk) {
+    /* A handler that jumped out of the unwinder would leave its locks held. */
+    sigset_t held_off;
+    sigset_t before;
+    signals_that_can_wait(&held_off);
+    pthread_sigmask(SIG_BLOCK, &held_off, &before);
     _Unwind_Backtrace(see_frame, walk);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 bool call_stack_is_in_malloc(void) {

@@ -1,7 +1,7 @@
 #include "support/signal_lock.h"
 
 /* A fault cannot, and some programs handle theirs. */
-static void signals_that_can_wait(sigset_t *signals) {
+void signals_that_can_wait(sigset_t *signals) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     sigfillset(signals);
     for (size_t i = 0; i < COUNT_OF(faults); i++)

@@ -36,7 +36,8 @@ SURVIVES(CancelsAThread, "cancels_a_thread", )
 SURVIVES(HasASmallStack, "has_a_small_stack", SKIP_IF_SANITIZED("it needs more stack"))
 SURVIVES(LeavesByPthreadExit, "leaves_by_pthread_exit",
          SKIP_IF_SANITIZED("it has a thread of its own"))
-SURVIVES(RecordsInASignalHandler, "records_in_a_signal_handler", )
+SURVIVES(RecordsInASignalHandler, "records_in_a_signal_handler",
+         SKIP_IF_EMULATED("its handlers take longer than the timer's interval"))
 
 TEST_P(Recording, AnExitFromASignalHandlerLeavesTheWholeResult) {
     SKIP_IF_SANITIZED("it forbids that");
