@@ -1,4 +1,5 @@
 // Findings and verdicts on real jobs whose culprit is known.
+#include "job_shapes.h"
 #include "mpi/launch.hpp"
 
 #include <csignal>
@@ -7,17 +8,6 @@
 using testing::HasSubstr;
 
 namespace {
-
-// As in seeded_job.c.
-enum Shape {
-    SOME_ARE_LATE,
-    LATE_ONE_MOVES,
-    EVEN,
-    MASTER_AND_WORKERS,
-    TWO_MODELS,
-    POLLING_WAITERS,
-    SHAPES
-};
 
 Json first_of_kind(const Json &profile, const std::string &kind) {
     for (const Json &finding : profile["findings"])
@@ -65,7 +55,7 @@ TEST_P(SeededJob, IsNeverBlamedWrongly) {
             chosen.push_back(rank);
     Json profile = report_of(box);
     Json imbalance = first_of_kind(profile, "imbalance");
-    Shape shape = static_cast<Shape>(seed % SHAPES);
+    auto shape = static_cast<job_shape>(seed % SHAPES);
     if (shape == SOME_ARE_LATE) {
         EXPECT_EQ(imbalance["ranks"], chosen);
         EXPECT_EQ(imbalance["name"], ranks[0]["work"]);

@@ -1,21 +1,13 @@
 /* A job whose shape follows from a seed. Each rank prints what it was meant to be, and for how long
  * it worked by its own clock. The regions' names are chosen to mislead. */
+#include "job_shapes.h"
+
 #include <lapse/lapse.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum shape {
-    SOME_ARE_LATE,
-    LATE_ONE_MOVES,
-    EVEN,
-    MASTER_AND_WORKERS,
-    TWO_MODELS,
-    POLLING_WAITERS,
-    SHAPES
-};
 
 enum {
     STEPS = 6,
@@ -71,7 +63,7 @@ int main(int argc, char **argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     long seed = strtol(argv[1], NULL, 10);
     unsigned short state[] = {1, (unsigned short)seed, (unsigned short)(seed * 7919)};
-    enum shape shape = (enum shape)(seed % SHAPES);
+    enum job_shape shape = (enum job_shape)(seed % SHAPES);
     bool is_chosen = (1 + nrand48(state) / 7 % ((1 << size) - 2)) >> rank & 1;
     int way = (int)(nrand48(state) / 7 % 3);
     long name = nrand48(state) / 7 % 5;

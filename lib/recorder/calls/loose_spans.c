@@ -71,11 +71,8 @@ struct ending {
 
 static void trace_end(const struct ending *ending, const struct thread *owner,
                       const struct node_tally *node, uint64_t began) {
-    /* After its begin even where two cores' clocks differ, since the reader goes by time. */
-    stream_add_long(&ending->caller->stream,
-                    ending->is_unfinished ? LONG_STOP_UNFINISHED : LONG_STOP,
-                    ending->now > began ? ending->now : began + 1,
-                    (struct spool_long_event){node->name_id, owner->id, began});
+    stream_add_stop(&ending->caller->stream, node->name_id, owner->id, began, ending->now,
+                    ending->is_unfinished);
 }
 
 static void close_top(struct thread *thread, const struct ending *ending) {

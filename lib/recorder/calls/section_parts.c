@@ -29,11 +29,8 @@ COLD struct section_tally *add_tally(struct thread *thread, const struct spool_n
 
 void trace_stop(const struct closing *closing, const struct section_tally *tally, uint32_t starter,
                 uint64_t began) {
-    /* After its start even where two cores' clocks differ, since the reader goes by time. */
-    stream_add_long(&closing->caller->stream,
-                    closing->is_unfinished ? LONG_STOP_UNFINISHED : LONG_STOP,
-                    closing->now > began ? closing->now : began + 1,
-                    (struct spool_long_event){tally->name->id, starter, began});
+    stream_add_stop(&closing->caller->stream, tally->name->id, starter, began, closing->now,
+                    closing->is_unfinished);
     filter_end(tally->figures.flags & FILTER_MASK);
 }
 

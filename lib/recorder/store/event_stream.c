@@ -186,3 +186,10 @@ uint64_t stream_add_slowly(struct event_stream *stream, enum event_operation ope
     stream_put(stream, operation, name << EVENT_FIELD_BITS | step);
     return stream->tick;
 }
+
+void stream_add_stop(struct event_stream *stream, uint32_t name, uint32_t starter, uint64_t began,
+                     uint64_t now, bool is_unfinished) {
+    /* After its begin even where two cores' clocks differ, since the reader goes by time. */
+    stream_add_long(stream, is_unfinished ? LONG_STOP_UNFINISHED : LONG_STOP,
+                    now > began ? now : began + 1, (struct spool_long_event){name, starter, began});
+}
