@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void many_names(long count) {
     char name[32];
@@ -12,13 +14,29 @@ static void many_names(long count) {
     }
 }
 
+static long pending_mebibytes;
+
+static void use_pending_block(void) {
+    size_t size = (size_t)__atomic_exchange_n(&pending_mebibytes, 0, __ATOMIC_RELAXED) << 20;
+    if (size)
+        munmap(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
+                    -1, 0),
+               size);
+}
+
+/* The worst moment to grow is while Lapse's thread is looking at the memory. */
+int getrusage(__rusage_who_t who, struct rusage *usage) {
+    if (who == RUSAGE_THREAD)
+        use_pending_block();
+    return (int)syscall(SYS_getrusage, who, usage);
+}
+
 /* The program is at its largest first, and the recorder last. */
 static void block_then_names(long mebibytes) {
-    size_t size = (size_t)mebibytes << 20;
     pairs("first", 1);
-    munmap(
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
-        size);
+    __atomic_store_n(&pending_mebibytes, mebibytes, __ATOMIC_RELAXED);
+    usleep(200000);
+    use_pending_block();
     many_names(200000);
 }
 

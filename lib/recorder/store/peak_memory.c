@@ -46,9 +46,11 @@ static void note(uint64_t high_water, uint64_t resident, uint64_t usage) {
 void peak_memory_note(void) {
     char status[2048];
     record_lock();
+    /* First, or a rise between the two readings would pass for one that has been noted. */
+    uint64_t usage = usage_mark();
     /* Not /proc/self, which has no sizes once the main thread has ended. */
     file_read_start("/proc/thread-self/status", status, sizeof status);
-    note(bytes_after(status, "VmHWM:"), bytes_after(status, "VmRSS:"), usage_mark());
+    note(bytes_after(status, "VmHWM:"), bytes_after(status, "VmRSS:"), usage);
     record_unlock();
 }
 
