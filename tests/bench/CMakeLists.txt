@@ -50,7 +50,7 @@ endif()
 find_package(PkgConfig QUIET)
 pkg_check_modules(LAPSE_openmpi QUIET IMPORTED_TARGET ompi-c)
 if(LAPSE_openmpi_FOUND)
-  add_bench_program(bench_mpi mpi_calls.c PkgConfig::LAPSE_openmpi)
+  add_bench_program(bench_mpi mpi_calls.c PkgConfig::LAPSE_openmpi mpi_mpifh)
   add_dependencies(lapse_bench mpi_tool)
 endif()
 

@@ -27,6 +27,23 @@ static void exchange_with_self(long calls) {
     }
 }
 
+/* Open MPI's functions behind `use mpi` and mpif.h. */
+typedef void fortran_message(int *buffer, int *count, int *type, int *rank, int *tag,
+                             int *communicator, int *request, int *error);
+fortran_message mpi_irecv_, mpi_isend_;
+void mpi_waitall_(int *count, int *requests, int *statuses, int *error);
+
+static void exchange_from_fortran(long calls) {
+    int requests[2];
+    int zero = 0, one = 1, two = 2, error = 0;
+    int type = MPI_Type_c2f(MPI_INT), world = MPI_Comm_c2f(MPI_COMM_WORLD);
+    for (long i = 0; i < calls; i += 3) {
+        mpi_irecv_(&in, &one, &type, &zero, &zero, &world, &requests[0], &error);
+        mpi_isend_(&out, &one, &type, &zero, &zero, &world, &requests[1], &error);
+        mpi_waitall_(&two, requests, MPI_F_STATUSES_IGNORE, &error);
+    }
+}
+
 static void reduce(long calls) {
     for (long i = 0; i < calls; i++)
         MPI_Allreduce(&out, &in, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
@@ -37,6 +54,7 @@ int main(int argc, char **argv) {
     bench_measure(strcmp(argv[1], "null") == 0          ? send_to_nobody
                   : strcmp(argv[1], "blocking") == 0    ? send_to_self
                   : strcmp(argv[1], "nonblocking") == 0 ? exchange_with_self
+                  : strcmp(argv[1], "fortran") == 0     ? exchange_from_fortran
                                                         : reduce);
     return MPI_Finalize();
 }

@@ -32,7 +32,7 @@ class Mpi:
     def mpi(self) -> Iterator[Case]:
         """what is added to one MPI call, under Open MPI on one rank"""
         own = self.machine.build / "lib/lapse/mpi_tool.so"
-        for workload in ("null", "blocking", "nonblocking", "allreduce"):
+        for workload in ("null", "blocking", "nonblocking", "fortran", "allreduce"):
             for library in (own, *self.preloads):
                 judge = per_pair(1.5 if library == own else None)
                 yield Case(

@@ -113,9 +113,10 @@ TEST(MpiTable, GivesEachFunctionTheArgumentsOfItsPrototype) {
                                                {'F', "MPI_File "},     {'N', " *"}};
     size_t checked = 0;
     for (const std::string &line : lines_of(read_file(SOURCE_DIR "/tools/mpi/functions.h"))) {
-        if (line.find('(') != 4 || line.find('"') == std::string::npos)
+        if (line.find_first_of("CDF") != 0 || line.find('"') == std::string::npos)
             continue;
-        std::string name = "int MPI_" + line.substr(5, line.find(',') - 5) + "(";
+        size_t at = line.find(line[0] == 'F' ? ' ' : '(') + 1;
+        std::string name = "int MPI_" + line.substr(at, line.find(',', at) - at) + "(";
         std::string roles = line.substr(line.find('"') + 1, line.rfind('"') - line.find('"') - 1);
         size_t start = header.find(name);
         if (start == std::string::npos) // of a later MPI than this one

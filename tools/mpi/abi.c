@@ -4,9 +4,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stddef.h>
+#include <string.h>
 
 struct abi abi;
+mpi_word abi_kept_handles[HANDLE_KINDS][KEPT_FORTRAN_HANDLES];
 
 static const struct abi standard_abi = {
     .world = 0x101,
@@ -22,7 +23,7 @@ static const struct abi standard_abi = {
     .thread_multiple = 4096,
     .cartesian = 211,
     .graph = 212,
-    .predefined_types = {{0, 0x400}},
+    .predefined = {{0, 0x400}},
 };
 
 static const struct abi mpich_abi = {
@@ -40,7 +41,7 @@ static const struct abi mpich_abi = {
     .thread_multiple = 3,
     .cartesian = 2,
     .graph = 1,
-    .predefined_types = {{0x4c000000, 0x1000000}},
+    .predefined = {{0x4c000000, 0x1000000}},
 };
 
 static const struct abi open_mpi_abi = {
@@ -98,10 +99,10 @@ static bool find_constants(struct abi *found, void *scope) {
         found->null_request = address_of(scope, "ompi_request_null");
         found->no_operation = address_of(scope, "ompi_mpi_op_no_op");
         /* Predefined types are variables, and derived ones are on the heap. */
-        found->predefined_types[0].start = found->world;
-        found->predefined_types[1].start = address_of(scope, "ompi_mpi_2dblcplex");
-        for (size_t at = 0; at < COUNT_OF(found->predefined_types); at++)
-            dl_iterate_phdr(widen_to_segment, &found->predefined_types[at]);
+        found->predefined[0].start = found->world;
+        found->predefined[1].start = address_of(scope, "ompi_mpi_2dblcplex");
+        for (size_t at = 0; at < COUNT_OF(found->predefined); at++)
+            dl_iterate_phdr(widen_to_segment, &found->predefined[at]);
     } else if (dlsym(scope, "MPIR_Dup_fn")) {
         *found = mpich_abi;
     } else {
@@ -140,6 +141,7 @@ bool abi_detect(void *scope) {
         found.initialized(&is_initialized) != 0 || !is_initialized)
         return false;
     abi = found;
+    memset(abi_kept_handles, 0, sizeof abi_kept_handles);
     return true;
 }
 

@@ -21,15 +21,20 @@ enum handle_kind {
     HANDLE_KINDS
 };
 
+enum {
+    KEPT_FORTRAN_HANDLES = 128
+};
+
 struct abi {
     bool has_int_handles; /* but for files */
     mpi_word world, null_communicator, null_type, null_request, no_operation, in_place;
     int any_source, any_tag, no_process, root, thread_multiple, cartesian, graph;
     mpi_word fortran_in_place;
-    /* Where the handles of predefined types lie. The program has copies of some of Open MPI's. */
+    /* Where predefined handles lie, at least those of types. The program has copies of some of Open
+     * MPI's. */
     struct handle_range {
         mpi_word start, size;
-    } predefined_types[2];
+    } predefined[2];
     mpi_word (*from_fortran[HANDLE_KINDS])(int); /* NULL where the handle is the same */
 
     /* These are PMPI functions, so other tools do not see them. */
@@ -62,9 +67,21 @@ bool abi_detect(void *scope);
 /* Whether the MPI in `scope` is that one. */
 bool abi_serves(void *scope);
 
-static inline bool abi_is_predefined_type(mpi_word type) {
-    return type - abi.predefined_types[0].start < abi.predefined_types[0].size ||
-           type - abi.predefined_types[1].start < abi.predefined_types[1].size;
+static inline bool abi_is_predefined(mpi_word handle) {
+    return handle - abi.predefined[0].start < abi.predefined[0].size ||
+           handle - abi.predefined[1].start < abi.predefined[1].size;
+}
+
+/* What Fortran's small handles stand for, where that is predefined and so cannot change. */
+extern HIDDEN mpi_word abi_kept_handles[HANDLE_KINDS][KEPT_FORTRAN_HANDLES];
+
+ALWAYS_INLINE mpi_word abi_from_fortran(enum handle_kind kind, int fortran) {
+    if (kind == HANDLE_REQUEST || (unsigned)fortran >= KEPT_FORTRAN_HANDLES)
+        return abi.from_fortran[kind](fortran);
+    mpi_word handle = LOAD(abi_kept_handles[kind][fortran]);
+    if (UNLIKELY(!handle) && abi_is_predefined(handle = abi.from_fortran[kind](fortran)))
+        STORE(abi_kept_handles[kind][fortran], handle);
+    return handle;
 }
 
 #endif

@@ -8,18 +8,42 @@
 struct arguments {
     const struct binding *binding;
     const mpi_word *words;
+    /* A frequent function's row of the table and its form, so that the compiler leaves out what it
+     * does not need. Else NULL, and the binding has the same. */
+    const char *roles;
+    enum action action;
+    enum form form;
 };
 
+ALWAYS_INLINE unsigned position_of(struct arguments arguments, enum role role) {
+    if (!arguments.roles)
+        return arguments.binding->positions[role];
+    const char *letter = __builtin_strchr(arguments.roles, ROLE_LETTERS[role]);
+    return letter ? (unsigned)(letter - arguments.roles) + 1 : 0;
+}
+
+ALWAYS_INLINE enum action action_of(struct arguments arguments) {
+    return arguments.roles ? arguments.action : arguments.binding->action;
+}
+
+ALWAYS_INLINE enum form form_of(struct arguments arguments) {
+    return arguments.roles ? arguments.form : arguments.binding->form;
+}
+
 ALWAYS_INLINE bool has_argument(struct arguments arguments, enum role role) {
-    return arguments.binding->positions[role];
+    return position_of(arguments, role);
+}
+
+ALWAYS_INLINE bool makes_request(struct arguments arguments) {
+    return has_argument(arguments, NEW_REQUEST) || has_argument(arguments, NEW_PERSISTENT);
 }
 
 ALWAYS_INLINE bool is_fortran(struct arguments arguments) {
-    return UNLIKELY(arguments.binding->form >= FORM_FORTRAN);
+    return UNLIKELY(form_of(arguments) >= FORM_FORTRAN);
 }
 
 ALWAYS_INLINE mpi_word argument_word(struct arguments arguments, enum role role) {
-    return arguments.words[arguments.binding->positions[role] - 1];
+    return arguments.words[position_of(arguments, role) - 1];
 }
 
 ALWAYS_INLINE int argument_int(struct arguments arguments, enum role role) {
@@ -28,16 +52,16 @@ ALWAYS_INLINE int argument_int(struct arguments arguments, enum role role) {
 }
 
 ALWAYS_INLINE int64_t argument_count(struct arguments arguments, enum role role) {
-    return UNLIKELY(arguments.binding->form == FORM_LARGE_COUNT)
+    return UNLIKELY(form_of(arguments) == FORM_LARGE_COUNT)
                ? (int64_t)argument_word(arguments, role)
                : argument_int(arguments, role);
 }
 
 ALWAYS_INLINE int64_t argument_count_at(struct arguments arguments, enum role role, int index) {
     mpi_word array = argument_word(arguments, role);
-    return !array                                        ? 0
-           : arguments.binding->form == FORM_LARGE_COUNT ? ((const int64_t *)array)[index]
-                                                         : ((const int *)array)[index];
+    return !array                                   ? 0
+           : form_of(arguments) == FORM_LARGE_COUNT ? ((const int64_t *)array)[index]
+                                                    : ((const int *)array)[index];
 }
 
 /* Of an array, or of a handle that is passed by reference. 0 if there is none. */
@@ -47,7 +71,7 @@ ALWAYS_INLINE mpi_word argument_handle_at(struct arguments arguments, enum role 
     if (UNLIKELY(!array))
         return 0;
     if (is_fortran(arguments) && abi.from_fortran[kind])
-        return abi.from_fortran[kind](((const int *)array)[index]);
+        return abi_from_fortran(kind, ((const int *)array)[index]);
     if (is_fortran(arguments) || (abi.has_int_handles && kind != HANDLE_FILE))
         return ((const uint32_t *)array)[index];
     return ((const mpi_word *)array)[index];

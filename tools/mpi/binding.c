@@ -19,6 +19,7 @@ static const struct {
 } functions[] = {
 #define CALL(Name, name, count, action, roles) {#Name, roles, action},
 #define DATA CALL
+#define FREQUENT(row, ...) CALL(__VA_ARGS__)
 #include "mpi/functions.h"
 };
 
@@ -84,7 +85,6 @@ static void describe(struct binding *binding, enum function function, enum form 
     binding->argument_count = (uint8_t)strlen(roles);
     binding->action = functions[function].action;
     binding->form = (uint8_t)form;
-    binding->makes_request = strpbrk(roles, "QP");
     binding->object_kind = strncmp(name, "Win_", 4) == 0    ? HANDLE_WINDOW
                            : strncmp(name, "File_", 5) == 0 ? HANDLE_FILE
                                                             : HANDLE_COMMUNICATOR;

@@ -8,12 +8,14 @@
 
 #define CALL(Name, ...) FUNCTION_##Name,
 #define DATA CALL
+#define FREQUENT(row, ...) CALL(__VA_ARGS__)
 enum function {
 #include "mpi/functions.h"
     FUNCTION_COUNT
 };
 #undef CALL
 #undef DATA
+#undef FREQUENT
 
 enum form {
     FORM_C,           /* MPI_Send */
@@ -94,10 +96,9 @@ struct binding {
     uint8_t positions[ROLE_COUNT]; /* from 1; 0 for a role that no argument has */
     uint8_t action, form, argument_count;
     uint8_t object_kind; /* of a NEW_OBJECT or FREED_OBJECT */
-    bool makes_request;
-    bool is_prepared;  /* name and is_described are settled */
-    bool is_described; /* its MPI is that of `abi`, so its arguments can be read */
-    void *scope;       /* for dlsym, to find that MPI */
+    bool is_prepared;    /* name and is_described are settled */
+    bool is_described;   /* its MPI is that of `abi`, so its arguments can be read */
+    void *scope;         /* for dlsym, to find that MPI */
     struct binding *other;
     char text[40];
 };

@@ -6,7 +6,7 @@
 #include "mpi/messages.h"
 
 struct call {
-    struct arguments arguments;
+    const struct binding *binding;
     struct mpi_thread *thread; /* NULL if the call is only passed on */
     struct communicator *communicator;
     uint64_t began;
@@ -19,8 +19,8 @@ struct call {
 
 /* Returns the function to call. */
 mpi_function call_enter(struct call *call, enum function function, enum form form,
-                        const mpi_word *arguments, const void *caller);
+                        const mpi_word *words, const void *caller);
 /* Returns `result`. */
-int call_leave(struct call *call, int result);
+int call_leave(struct call *call, const mpi_word *words, int result);
 
 #endif

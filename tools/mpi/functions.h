@@ -1,7 +1,8 @@
-/* Every MPI function that the tool records. This file is included with two macros defined:
+/* Every MPI function that the tool records. This file is included with three macros defined:
  *
  *     CALL(Name, name, number of arguments, action, roles)
  *     DATA(...)    the same, for a function that also has a form with large counts, MPI_Name_c
+ *     FREQUENT(CALL or DATA, ...)    the same, for one that is worth a copy of the tool's code
  *
  * `roles` has a letter for each argument of the C function; see `enum role` in binding.h. */
 // clang-format off
@@ -14,8 +15,8 @@ CALL(Session_init, session_init, 3, TIMED, "...")
 CALL(Session_finalize, session_finalize, 1, TIMED, ".")
 
 /* Point to point */
-DATA(Send, send, 6, MESSAGE, ".ctdgC")
-DATA(Isend, isend, 7, MESSAGE, ".ctdgCQ")
+FREQUENT(DATA, Send, send, 6, MESSAGE, ".ctdgC")
+FREQUENT(DATA, Isend, isend, 7, MESSAGE, ".ctdgCQ")
 DATA(Send_init, send_init, 7, MESSAGE, ".ctdgCP")
 DATA(Ssend, ssend, 6, MESSAGE, ".ctdgC")
 DATA(Issend, issend, 7, MESSAGE, ".ctdgCQ")
@@ -26,10 +27,10 @@ DATA(Rsend_init, rsend_init, 7, MESSAGE, ".ctdgCP")
 DATA(Bsend, bsend, 6, BUFFERED, ".ctdgC")
 DATA(Ibsend, ibsend, 7, BUFFERED, ".ctdgCQ")
 DATA(Bsend_init, bsend_init, 7, BUFFERED, ".ctdgCP")
-DATA(Recv, recv, 7, MESSAGE, ".nushC.")
-DATA(Irecv, irecv, 7, MESSAGE, ".nushCQ")
+FREQUENT(DATA, Recv, recv, 7, MESSAGE, ".nushC.")
+FREQUENT(DATA, Irecv, irecv, 7, MESSAGE, ".nushCQ")
 DATA(Recv_init, recv_init, 7, MESSAGE, ".nushCP")
-DATA(Sendrecv, sendrecv, 12, MESSAGE, ".ctdg.nushC.")
+FREQUENT(DATA, Sendrecv, sendrecv, 12, MESSAGE, ".ctdg.nushC.")
 DATA(Isendrecv, isendrecv, 12, MESSAGE, ".ctdg.nushCQ")
 DATA(Sendrecv_replace, sendrecv_replace, 9, MESSAGE, ".ctdgshC.")
 DATA(Isendrecv_replace, isendrecv_replace, 9, MESSAGE, ".ctdgshCQ")
@@ -45,18 +46,18 @@ DATA(Buffer_detach, buffer_detach, 2, TIMED, "..")
 
 /* Probes, waits and tests */
 CALL(Probe, probe, 4, PROBE, "shC.")
-CALL(Iprobe, iprobe, 5, PROBE, "shCf.")
+FREQUENT(CALL, Iprobe, iprobe, 5, PROBE, "shCf.")
 CALL(Mprobe, mprobe, 5, MESSAGE, "shC..")
 CALL(Improbe, improbe, 6, PROBE_AND_TAKE, "shCf..")
 CALL(Start, start, 1, START, "q")
 CALL(Startall, startall, 2, START, "kq")
 CALL(Cancel, cancel, 1, CANCEL, ".")
 CALL(Grequest_start, grequest_start, 5, TIMED, "....Q")
-CALL(Wait, wait, 2, WAIT, "q.")
-CALL(Waitall, waitall, 3, WAIT, "kq.")
+FREQUENT(CALL, Wait, wait, 2, WAIT, "q.")
+FREQUENT(CALL, Waitall, waitall, 3, WAIT, "kq.")
 CALL(Waitany, waitany, 4, WAIT_ANY, "kq..")
 CALL(Waitsome, waitsome, 5, WAIT_ANY, "kq...")
-CALL(Test, test, 3, WAIT, "qf.")
+FREQUENT(CALL, Test, test, 3, WAIT, "qf.")
 CALL(Testall, testall, 4, WAIT, "kqf.")
 CALL(Testany, testany, 5, WAIT_ANY, "kq.f.")
 CALL(Testsome, testsome, 5, WAIT_ANY, "kqf..")
@@ -72,7 +73,7 @@ DATA(Bcast_init, bcast_init, 7, BROADCAST, ".ctrC.P")
 DATA(Reduce, reduce, 7, REDUCE, "..ct.rC")
 DATA(Ireduce, ireduce, 8, REDUCE, "..ct.rCQ")
 DATA(Reduce_init, reduce_init, 9, REDUCE, "..ct.rC.P")
-DATA(Allreduce, allreduce, 6, ALLREDUCE, "..ct.C")
+FREQUENT(DATA, Allreduce, allreduce, 6, ALLREDUCE, "..ct.C")
 DATA(Iallreduce, iallreduce, 7, ALLREDUCE, "..ct.CQ")
 DATA(Allreduce_init, allreduce_init, 8, ALLREDUCE, "..ct.C.P")
 DATA(Scan, scan, 6, REDUCE, "..ct.C")

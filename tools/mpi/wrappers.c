@@ -1,58 +1,24 @@
-/* The exported functions. Each passes its arguments on as it got them. */
-#include "mpi/call.h"
+/* The exported functions, but for the frequent ones, which are in call.c. */
+#include "mpi/wrapper.h"
 
-// clang-format off
-#define EACH_1(F) F(0)
-#define EACH_2(F) EACH_1(F), F(1)
-#define EACH_3(F) EACH_2(F), F(2)
-#define EACH_4(F) EACH_3(F), F(3)
-#define EACH_5(F) EACH_4(F), F(4)
-#define EACH_6(F) EACH_5(F), F(5)
-#define EACH_7(F) EACH_6(F), F(6)
-#define EACH_8(F) EACH_7(F), F(7)
-#define EACH_9(F) EACH_8(F), F(8)
-#define EACH_10(F) EACH_9(F), F(9)
-#define EACH_11(F) EACH_10(F), F(10)
-#define EACH_12(F) EACH_11(F), F(11)
-#define EACH_13(F) EACH_12(F), F(12)
-// clang-format on
-#define PARAMETER(n) mpi_word argument_##n
-#define ARGUMENT(n) argument_##n
-#define STORED(n) arguments[n]
-
-// NOLINTBEGIN(bugprone-macro-parentheses): these are lists, which bring their own
-#define WRAPPER(symbol, Name, form, parameters, given, stored)                                     \
-    __attribute__((visibility("default"))) int symbol parameters;                                  \
-    int symbol parameters {                                                                        \
-        const mpi_word arguments[] = {UNPACK given};                                               \
-        struct call call;                                                                          \
-        mpi_function next =                                                                        \
-            call_enter(&call, FUNCTION_##Name, form, arguments, __builtin_return_address(0));      \
-        return call_leave(&call, ((int(*) parameters)next)stored);                                 \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-#define UNPACK(...) __VA_ARGS__
-
-#define C_WRAPPER(symbol, Name, form, count)                                                       \
-    WRAPPER(symbol, Name, form, (EACH_##count(PARAMETER)), (EACH_##count(ARGUMENT)),               \
-            (EACH_##count(STORED)))
-
-/* Fortran adds ierror, and the lengths of up to two strings. Words that were not passed are junk
- * that nobody reads. */
-#define FORTRAN_WRAPPER(symbol, Name, form, count)                                                 \
-    WRAPPER(symbol, Name, form,                                                                    \
-            (EACH_##count(PARAMETER), mpi_word error, mpi_word length, mpi_word other),            \
-            (EACH_##count(ARGUMENT), error, length, other),                                        \
-            (EACH_##count(STORED), STORED(count), STORED((count) + 1), STORED((count) + 2)))
+#define SHARED(wrapper, symbol, Name, count, form)                                                 \
+    wrapper(symbol, count,                                                                         \
+            call_enter(&call, FUNCTION_##Name, form, words, __builtin_return_address(0)),          \
+            call_leave(&call, words, result))
 
 #define CALL(Name, name, count, action, roles)                                                     \
     static_assert(sizeof(roles) - 1 == (count), "each argument has a role");                       \
-    C_WRAPPER(MPI_##Name, Name, FORM_C, count)                                                     \
-    FORTRAN_WRAPPER(mpi_##name##_, Name, FORM_FORTRAN, count)                                      \
-    FORTRAN_WRAPPER(mpi_##name##_f08_, Name, FORM_FORTRAN_08, count)
+    SHARED(C_WRAPPER, MPI_##Name, Name, count, FORM_C)                                             \
+    SHARED(FORTRAN_WRAPPER, mpi_##name##_, Name, count, FORM_FORTRAN)                              \
+    SHARED(FORTRAN_WRAPPER, mpi_##name##_f08_, Name, count, FORM_FORTRAN_08)
 
 #define DATA(Name, name, count, action, roles)                                                     \
     CALL(Name, name, count, action, roles)                                                         \
-    C_WRAPPER(MPI_##Name##_c, Name, FORM_LARGE_COUNT, count)
+    LARGE_COUNT_OF_DATA(Name, count)
+
+#define FREQUENT(row, Name, name, count, action, roles) LARGE_COUNT_OF_##row(Name, count)
+#define LARGE_COUNT_OF_CALL(Name, count)
+#define LARGE_COUNT_OF_DATA(Name, count)                                                           \
+    SHARED(C_WRAPPER, MPI_##Name##_c, Name, count, FORM_LARGE_COUNT)
 
 #include "mpi/functions.h"
