@@ -97,6 +97,19 @@ TEST(Noise, ANeighbourOnOneSideNeitherFakesNorHidesASlowdown) {
     EXPECT_EQ(judge(disturbed(5 * MS, 90), disturbed(7 * MS, 90))["status"], 1);
 }
 
+TEST(Noise, ABusyNewSideProvesAGainByItsBestRun) {
+    std::vector<Sample> busy = single_calls({80, 140, 170, 200, 260});
+    for (Sample &run : busy)
+        run.cpu_wait = run.calls[0] / 3;
+    const auto quiet = single_calls({100, 101, 102, 103, 104});
+    Json gain = judge(quiet, busy);
+    EXPECT_EQ(gain["status"], 0);
+    EXPECT_EQ(gain["rows"][0]["trend"], "faster");
+    EXPECT_EQ(gain["wall"]["percent"], -20);
+    // A busy old side may have been quicker than any of its runs.
+    EXPECT_EQ(judge(busy, single_calls({70, 70, 70}))["wall"]["basis"], "less_cpu_wait");
+}
+
 TEST(Noise, AFewSlowCallsFailOnAQuietMachine) {
     std::vector<Sample> slow = disturbed(MS, 8);
     for (Sample &run : slow)

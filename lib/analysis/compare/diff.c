@@ -115,6 +115,16 @@ static bool measure_despite_noise(const struct diff *diff, struct change *change
     return is_past;
 }
 
+/* Noise only adds time, so no noise on the new side can fake a gain over a quiet old one. */
+static bool measure_gain(const struct diff *diff, struct change *change, double *scratch) {
+    double noise_s = estimate_of(diff->old, change->named, change->basis, scratch).noise_s;
+    if (diff->old_conditions.wait_share > DISTURBING_WAIT_SHARE ||
+        change_growth(change) >= -fmax(noise_s, SAME_SHARE * change->old.seconds))
+        return false;
+    change->noise_s = noise_s;
+    return true;
+}
+
 /* Sets the change's figures, by the basis that noise harms least. True if it is past the limit. */
 static bool measure(const struct diff *diff, struct change *change, double *scratch) {
     const struct row *named = change->named;
@@ -127,7 +137,8 @@ static bool measure(const struct diff *diff, struct change *change, double *scra
         is_cpu_time(named) && has_same_shape(diff) ? diff->current_conditions.delay_s : 0;
     if (is_past_limit(diff, change, (struct pair){time.old_s, time.new_s - delay_s, time.noise_s}))
         return true;
-    if (isnan(time.new_s - time.old_s) || !is_cpu_time(named))
+    if (isnan(time.new_s - time.old_s) || measure_gain(diff, change, scratch) ||
+        !is_cpu_time(named))
         return false;
     if (!is_mpi)
         return measure_despite_noise(diff, change, time, scratch);
