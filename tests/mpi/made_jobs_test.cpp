@@ -49,14 +49,14 @@ class MadeRank : public MadeSpool {
             spool_mpi_channel{{}, MPI_ID_WORLD, peer, 0, sends, receives, 8 * sends});
     }
 
-    void use_cpu(uint64_t work_ms, uint64_t queued_ms) {
+    void use_cpu(uint64_t work_ms, uint64_t queued_ms, uint64_t period_ms = 1) {
         spool_cpu_usage usage{};
-        usage.period_ns = MS;
+        usage.period_ns = period_ms * MS;
         usage.user_ns = (1000 - queued_ms) * MS;
         usage.queued_ns = queued_ms * MS;
         add(static_cast<spool_record_type>(RECORD_CPU_USAGE), usage);
         add(static_cast<spool_record_type>(RECORD_CPU_SAMPLES),
-            spool_cpu_samples{{}, 1, 0, 0, work_ms});
+            spool_cpu_samples{{}, 1, 0, 0, work_ms / period_ms});
     }
 
     spool_mpi_process process{};
@@ -144,11 +144,29 @@ TEST(Findings, EvenWorkIsNotTheCureForRanksThatLackedACpu) {
     };
     auto no_cure = testing::Not(HasSubstr("Even work"));
     EXPECT_THAT(findings_of({{{600, 400, 0}, {0, 400, 600}}}),
-                AllOf(HasSubstr("waiting for a CPU, not computing"), no_cure));
+                AllOf(HasSubstr("waiting for a CPU, not computing"), no_cure,
+                      testing::Not(HasSubstr("more CPU time"))));
+    EXPECT_THAT(findings_of({{{160, 800, 90}, {0, 850, 90}}}), HasSubstr("Even work would"));
     EXPECT_THAT(findings_of({{{600, 200, 500}, {0, 500, 500}}}), HasSubstr("Even work would"));
     EXPECT_THAT(findings_of({{{400, 300, 500}, {400, 300, 500}}}),
+                AllOf(HasSubstr("cpu_starved"), testing::Not(HasSubstr("imbalance"))));
+    // These sleep outside MPI, and spin inside.
+    EXPECT_THAT(findings_of({{{400, 10, 300}, {400, 10, 300}}}),
                 AllOf(HasSubstr("waits for a CPU may be the cause"), no_cure));
     EXPECT_THAT(findings_of({{{400, 600, 0}, {400, 600, 0}}}), HasSubstr("Even work in each"));
+}
+
+TEST(Findings, NameNoFunctionForAFewSamples) {
+    for (uint64_t period_ms : {1, 20}) {
+        Sandbox box;
+        for (int rank = 0; rank < 2; rank++) {
+            MadeRank made(rank, 2);
+            made.use_cpu(rank ? 1000 : 800, 0, period_ms);
+            made.finish(box, rank ? 0 : 200);
+        }
+        std::string text = report_of(box)["findings"].at(0)["text"];
+        EXPECT_EQ(text.find("200ms more CPU time") != std::string::npos, period_ms == 1) << text;
+    }
 }
 
 TEST(Findings, OtherProgramsAreNotCompared) {

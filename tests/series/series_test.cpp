@@ -124,6 +124,28 @@ TEST(Series, SamplesResidentMemoryOnLapsesOwnThread) {
     EXPECT_GT(bytes.back() - bytes.front(), 30 << 20);
 }
 
+TEST(Series, TheShortReportChartsResidentMemoryOnlyIfItKeepsGrowing) {
+    for (int growing : {15, 25, 40}) {
+        Job job;
+        std::vector<double> bytes(40);
+        for (int at = 0; at < 40; at++)
+            bytes[at] = 1e6 * (10 + std::min(at, growing));
+        Json series = {{"name", "resident memory"},
+                       {"kind", "process"},
+                       {"ranks", 1},
+                       {"width", 0.25},
+                       {"mean", bytes}};
+        job.box.write(
+            "bare.json",
+            Json{{"format", "lapse-profile"}, {"version", 1}, {"wall_s", 10}, {"series", {series}}}
+                .dump());
+        EXPECT_EQ(job.lapse({"report", "bare.json"}).find("resident memory") != std::string::npos,
+                  growing == 40);
+        EXPECT_THAT(job.lapse({"report", "--all", "bare.json"}),
+                    testing::HasSubstr("resident memory"));
+    }
+}
+
 TEST(Series, MergesThreadsThatRunWhileTheyAreSampled) {
     Job job;
     job.run(200, [](int) { return 1000; }, {"real", "laps", "team", "crowd"});

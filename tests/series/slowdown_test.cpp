@@ -146,6 +146,24 @@ TEST(Slowdown, IsNotTimeSpentWaitingForACpu) {
     }
 }
 
+TEST(Slowdown, SaysWhatIsLeftWithoutWaitsForACpu) {
+    Job job;
+    job.run(100, [](int step) { return step >= 20 && step < 80 ? 60000 : 10000; });
+    Json profile = read_json(job.box.file(".profile.json"));
+    std::vector<double> waits(62);
+    std::fill(waits.begin() + 4, waits.begin() + 61, 0.5);
+    profile["series"].push_back({{"name", "waiting for a CPU"},
+                                 {"kind", "process"},
+                                 {"ranks", 1},
+                                 {"width", 0.0625},
+                                 {"mean", waits}});
+    job.box.write("crowded.json", profile.dump());
+    std::vector<Json> found = slowdowns(job, "crowded.json");
+    ASSERT_THAT(found, SizeIs(1));
+    EXPECT_THAT(found[0]["text"], AllOf(HasSubstr("6.0 times"), HasSubstr("would be about 3.")));
+    EXPECT_LT(found[0]["gain_s"], 1.3);
+}
+
 TEST(Slowdown, ShowsInThePaceOfMpiCallsAlone) {
     Job job;
     std::vector<double> counts(40, 300);

@@ -1,5 +1,6 @@
 #include "analysis/findings/census.h"
 
+#include "analysis/findings/starved.h"
 #include "support/compiler.h"
 
 #include <string.h>
@@ -149,6 +150,7 @@ static void add_functions(struct census *census, struct census_rank *rank,
                           const struct profile *profile) {
     VECTOR_EACH (row, profile->tables[PROFILE_FUNCTIONS].list) {
         rank->sampled_s += (float)row->total;
+        rank->sample_s = row->calls ? (float)row_mean(row) : rank->sample_s;
         if (row->total < NOTICEABLE_SHARE * rank->wall_s || rank->function_count == MOST_FUNCTIONS)
             continue;
         uint32_t number = row_number(census, row);
@@ -174,6 +176,8 @@ void census_add_rank(struct census *census, const struct profile *profile) {
     };
     VECTOR_EACH (process, profile->processes) {
         rank->is_complete &= process->complete || process->identity.forked;
+        rank->is_starved |= process_is_starved(process);
+        rank->cpu_s += (float)(process->cpu.user_s + process->cpu.system_s);
         rank->queued_s += (float)process->cpu.queued_s;
     }
     if (rank->has_mpi)

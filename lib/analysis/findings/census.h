@@ -24,12 +24,14 @@ struct census_rank {
     uint32_t function_count;         /* the times after those are functions' CPU times */
     bool is_complete;
     bool has_mpi;
+    bool is_starved;
     double wall_s;
     struct mpi_rank mpi;
-    double mpi_calls;   /* but tests and probes */
-    double mpi_other_s; /* in I/O and in making communicators, which take time with no waiting */
-    float sampled_s;    /* CPU time in its functions, which leaves out MPI */
-    float queued_s;     /* ready to run, with no CPU */
+    double mpi_calls;      /* but tests and probes */
+    double mpi_other_s;    /* in I/O and in making communicators, which take time with no waiting */
+    float sampled_s;       /* CPU time in its functions, which leaves out MPI */
+    float sample_s;        /* the CPU time that one sample stands for */
+    float cpu_s, queued_s; /* running; ready to run, with no CPU */
 };
 
 /* Ranks with the same job to do. */

@@ -9,6 +9,8 @@
 /* Time in MPI counts as waiting only beyond what a slow network would need. */
 static const double SLOW_BYTES_PER_SECOND = 100e6;
 static const double SLOW_CALL_SECONDS = 50e-6;
+/* A function is named only if its extra time is this many times its sampling error. */
+static const double STANDARD_ERRORS = 2;
 
 /* An unfinished rank's figures may be older than the others', so they are scaled to the run. */
 static double scale_of(const struct mpi_rank *mpi, double run_s) {
@@ -65,6 +67,17 @@ static const char *longest_call(const struct profile *profile) {
     return longest ? longest->name : "MPI";
 }
 
+/* Ranks that lose the CPU while they compute are late in turn, however even their work is. Those
+ * that lose it only while they spin in MPI are not. */
+static bool is_moving_for_want_of_cpu(const struct comparison *comparison, double wait_s) {
+    VECTOR_EACH (entry, comparison->ranks) {
+        const struct census_rank *rank = *entry;
+        if (rank->is_starved && rank->queued_s * rank->sampled_s > wait_s / 4 * rank->cpu_s)
+            return true;
+    }
+    return false;
+}
+
 static bool add_moving(const struct comparison *comparison, double wait_s, double run_s) {
     struct finding finding = {"moving_imbalance", longest_call(comparison->profile),
                               .gain_s = wait_s};
@@ -100,12 +113,12 @@ static double weight_of(const struct comparison *comparison, const struct sides 
 }
 
 /* Of the time that threads wanted a CPU, the part in which they had one. */
-static double served_share(const struct profile *profile) {
+static double served_share(const struct comparison *comparison) {
     double used_s = 0;
     double queued_s = 0;
-    VECTOR_EACH (process, profile->processes) {
-        used_s += process->cpu.user_s + process->cpu.system_s;
-        queued_s += process->cpu.queued_s;
+    VECTOR_EACH (rank, comparison->ranks) {
+        used_s += (*rank)->cpu_s;
+        queued_s += (*rank)->queued_s;
     }
     return used_s > 0 ? used_s / (used_s + queued_s) : 1;
 }
@@ -117,7 +130,7 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
                            bool is_function, const struct row **row, double *extra_s) {
     const struct census *census = comparison->census;
     struct {
-        double extra, total;
+        double extra, total, variance;
     } *sums = calloc(census->rows.list.count + 1, sizeof *sums);
     if (!sums)
         return false;
@@ -129,16 +142,18 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
             if (census->rows.list.items[time->row].kind != KIND_ADDED_TIME)
                 sums[time->row].extra += weight * time->seconds;
             sums[time->row].total += time->seconds;
+            if (is_function)
+                sums[time->row].variance += weight * weight * time->seconds * (*rank)->sample_s;
         }
     }
     double most = 0;
     for (size_t at = 0; at < census->rows.list.count; at++)
         most = fmax(most, sums[at].extra);
-    double gap_s =
-        (sides->late_s - sides->other_s) * (is_function ? served_share(comparison->profile) : 1);
+    double gap_s = (sides->late_s - sides->other_s) * (is_function ? served_share(comparison) : 1);
     double smallest = INFINITY;
     for (size_t at = 0; at < census->rows.list.count; at++) {
-        if (sums[at].extra >= fmax(0.8 * most, 0.25 * gap_s) && sums[at].total < smallest) {
+        if (sums[at].extra >= fmax(0.8 * most, 0.25 * gap_s) && sums[at].total < smallest &&
+            sums[at].extra >= STANDARD_ERRORS * sqrt(sums[at].variance)) {
             smallest = sums[at].total;
             *row = &census->rows.list.items[at];
             *extra_s = sums[at].extra;
@@ -152,15 +167,22 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
 static bool is_late_for_want_of_cpu(const struct comparison *comparison,
                                     const struct sides *sides) {
     double extra_s = 0;
-    double queued_s = 0;
+    double late_queued_s = 0;
+    double extra_queued_s = 0;
+    bool is_starved = false;
     VECTOR_EACH (rank, comparison->ranks) {
-        if (is_late(sides, *rank) && (*rank)->sampled_s <= 0)
+        double weight = weight_of(comparison, sides, *rank);
+        if (weight > 0 && (*rank)->sampled_s <= 0)
             return false;
-        extra_s += weight_of(comparison, sides, *rank) * (*rank)->sampled_s;
-        queued_s += is_late(sides, *rank) ? (*rank)->queued_s / (double)sides->late_count : 0;
+        extra_s += weight * (*rank)->sampled_s;
+        extra_queued_s += weight * (*rank)->queued_s;
+        late_queued_s += fmax(weight, 0) * (*rank)->queued_s;
+        is_starved |= weight > 0 && (*rank)->is_starved;
     }
     double gap_s = sides->late_s - sides->other_s;
-    return queued_s >= gap_s / 2 && extra_s < gap_s / 2 * served_share(comparison->profile);
+    /* On a quiet machine, a wait that all ranks share is that of their start. */
+    return (is_starved ? late_queued_s : extra_queued_s) >= gap_s / 2 &&
+           extra_s < gap_s / 2 * served_share(comparison);
 }
 
 static bool add_imbalance(const struct comparison *comparison, const struct sides *sides,
@@ -170,8 +192,9 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     double extra_s = 0;
     const struct row *function = NULL;
     double extra_cpu_s = 0;
+    bool wanted_cpu = is_late_for_want_of_cpu(comparison, sides);
     bool sound = find_extra_row(comparison, sides, false, &row, &extra_s) &&
-                 find_extra_row(comparison, sides, true, &function, &extra_cpu_s);
+                 (wanted_cpu || find_extra_row(comparison, sides, true, &function, &extra_cpu_s));
     VECTOR_EACH (rank, comparison->ranks)
         sound = sound && (!is_late(sides, *rank) || rank_list_add(&finding.ranks, (*rank)->rank));
     if (!sound) {
@@ -190,9 +213,8 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     finding.name = function && !row ? function->name : finding.name;
     bool is_one = sides->late_count == 1;
     bool is_one_other = comparison->ranks.count - sides->late_count == 1;
-    const char *cure = is_late_for_want_of_cpu(comparison, sides)
-                           ? "Most of that is waiting for a CPU, not computing. It costs"
-                           : "Even work would save";
+    const char *cure = wanted_cpu ? "Most of that is waiting for a CPU, not computing. It costs"
+                                  : "Even work would save";
     return finding_add(comparison->profile, finding,
                        "%s %s the other%s%s waiting: %s %s against %s%s%s. %s up to %s (%s).",
                        rank_list_capitalized(&finding.ranks).text, is_one ? "keeps" : "keep",
@@ -238,6 +260,7 @@ bool imbalance_find(struct comparison *comparison) {
     bool is_moving =
         wait_s >= 2 * worth_s && (!is_uneven || wait_s >= sides.late_s - sides.other_s);
     is_uneven &= !is_moving || sides.late_s >= 2 * sides.other_s;
+    is_moving &= !is_moving_for_want_of_cpu(comparison, wait_s);
     return (!is_uneven || add_imbalance(comparison, &sides, gain_s)) &&
            (!is_moving ||
             add_moving(comparison, wait_s + (is_uneven ? 0 : fmax(gain_s, 0)), sides.run_s));

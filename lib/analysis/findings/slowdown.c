@@ -11,6 +11,7 @@ static const double LEAST_LOST_S = 0.03;
 /* A row that took less of the time before was not yet the program's step. */
 static const double LEAST_USUAL_SHARE = 0.03;
 static const double CAUSE_SHARE = 0.6;
+static const double NOTABLE_CROWDING = 1.1;
 /* Of the MPI calls in a step, the part that may go to other functions when steps slow down. */
 static const double MOST_CHANGED_CALLS = 0.15;
 
@@ -157,6 +158,11 @@ static double cpu_share(const struct series *waits, struct period period) {
     return count > 0 ? fmax(1 - sum / count, 0.01) : NAN;
 }
 
+/* By what factor longer waits for a CPU stretched the slow steps. 1 if it is not known. */
+static double crowding_of(const struct slowdown *found, const struct series *waits) {
+    return fmax(fmin(cpu_share(waits, found->usual), 1) / cpu_share(waits, found->slow), 1);
+}
+
 /* Steps also slow down when other programs take the CPU. A rank that loses it holds up the others,
  * so in an MPI job that costs far more than the time it was away. */
 static bool is_the_programs(const struct slowdown *found, const struct series *waits) {
@@ -169,11 +175,11 @@ static bool is_the_programs(const struct slowdown *found, const struct series *w
         return !trend->spares_quickest &&
                trend->slow.seconds * slow_share >= trend->least_ratio * trend->usual.seconds;
     }
-    double crowding = fmax(fmin(cpu_share(waits, found->usual), 1) / slow_share, 1);
     if (trend->spares_quickest && slow_share < 0.95)
         return false;
-    return trend->slow.seconds >=
-           trend->least_ratio * pow(crowding, found->has_mpi ? 3 : 1.5) * trend->usual.seconds;
+    return trend->slow.seconds >= trend->least_ratio *
+                                      pow(crowding_of(found, waits), found->has_mpi ? 3 : 1.5) *
+                                      trend->usual.seconds;
 }
 
 static struct label subject_of(const struct slowdown *found) {
@@ -198,8 +204,17 @@ static struct cell when_of(const struct slowdown *found) {
 }
 
 /* Takes over the ranks. */
-static bool add_finding(struct profile *profile, const struct slowdown *worst, rank_list ranks) {
+static bool add_finding(struct profile *profile, const struct slowdown *worst, rank_list ranks,
+                        const struct series *waits) {
     const struct trend *trend = &worst->trend;
+    double ratio = trend->slow.seconds / trend->usual.seconds;
+    double own_ratio = ratio / crowding_of(worst, waits);
+    double own_s = trend->lost_s * (own_ratio - 1) / (ratio - 1);
+    struct label own = {""};
+    if (ratio >= NOTABLE_CROWDING * own_ratio)
+        snprintf(own.text, sizeof own.text,
+                 " Without longer waits for a CPU, it would be about %.1f times and %.16s.",
+                 own_ratio, display_seconds(own_s).text);
     bool is_rise = trend->shape == TREND_RISE;
     bool has_ranks = profile->rank_count > 1;
     struct label where = rank_list_named(&ranks);
@@ -207,17 +222,15 @@ static bool add_finding(struct profile *profile, const struct slowdown *worst, r
         ranks.count > 1 ? display_format(" On rank %d they", worst->rank) : display_format(" They");
     return finding_add(
         profile,
-        (struct finding){
-            .kind = "slowdown", .name = worst->name, .ranks = ranks, .gain_s = trend->lost_s},
+        (struct finding){.kind = "slowdown", .name = worst->name, .ranks = ranks, .gain_s = own_s},
         "Slowdown%s%s: %s %s %s %s.%s took %.1f times as long%s, %s against %s, which cost "
-        "%s.%s%s%s",
+        "%s.%s%s%s%s",
         has_ranks ? " on " : "", has_ranks ? where.text : "", subject_of(worst).text,
         is_rise ? "grew steadily" : "were", worst->is_pace ? "longer" : "slower",
-        when_of(worst).text, example.text, trend->slow.seconds / trend->usual.seconds,
-        is_rise ? " at the end" : "", display_seconds(trend->slow.seconds).text,
-        display_seconds(trend->usual.seconds).text, display_seconds(trend->lost_s).text,
-        worst->cause ? " Most of that is in \"" : "",
-        worst->cause ? finding_name(worst->cause).text : "", worst->cause ? "\"." : "");
+        when_of(worst).text, example.text, ratio, is_rise ? " at the end" : "",
+        display_seconds(trend->slow.seconds).text, display_seconds(trend->usual.seconds).text,
+        display_seconds(trend->lost_s).text, worst->cause ? " Most of that is in \"" : "",
+        worst->cause ? finding_name(worst->cause).text : "", worst->cause ? "\"." : "", own.text);
 }
 
 /* A rank that lost the time in its own work tells more than one that waited for it. */
@@ -248,7 +261,7 @@ bool slowdown_report(struct profile *profile, const slowdown_list *list) {
         VECTOR_EACH (found, *list)
             if (found->name == worst->name && is_the_programs(found, waits))
                 sound = sound && rank_list_add(&ranks, found->rank);
-        sound = add_finding(profile, worst, ranks) && sound;
+        sound = add_finding(profile, worst, ranks, waits) && sound;
     }
     return sound;
 }

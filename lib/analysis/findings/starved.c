@@ -14,7 +14,7 @@ static double wanted_seconds(const struct process *process) {
     return process->cpu.user_s + process->cpu.system_s + process->cpu.queued_s;
 }
 
-static bool is_starved(const struct process *process) {
+bool process_is_starved(const struct process *process) {
     return process->cpu.queued_s >= fmax(fmax(LEAST_SHARE_OF_WANTED * wanted_seconds(process),
                                               LEAST_SHARE_OF_WALL * process->wall_s),
                                          LEAST_QUEUED_S);
@@ -64,14 +64,13 @@ static struct label cause_of(const struct profile *profile, const struct process
     return cause;
 }
 
-bool starved_find(struct profile *profile, const struct census *census) {
-    (void)census;
+bool starved_find(struct profile *profile) {
     struct finding finding = {.kind = "cpu_starved"};
     const struct process *worst = NULL;
     double queued_s = 0;
     double wanted_s = 0;
     VECTOR_EACH (process, profile->processes) {
-        if (!is_starved(process))
+        if (!process_is_starved(process))
             continue;
         if (!rank_list_add(&finding.ranks, process->identity.rank)) {
             VECTOR_FREE(finding.ranks);

@@ -2,8 +2,10 @@
 #ifndef LAPSE_ANALYSIS_FINDINGS_STARVED_H
 #define LAPSE_ANALYSIS_FINDINGS_STARVED_H
 
-#include "analysis/findings/census.h"
+#include "analysis/profile/profile.h"
 
-bool starved_find(struct profile *profile, const struct census *census);
+bool process_is_starved(const struct process *process);
+/* False without memory. */
+bool starved_find(struct profile *profile);
 
 #endif

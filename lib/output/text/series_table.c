@@ -16,7 +16,7 @@ enum {
 
 static const double LEAST_SHARE = 0.02;
 static const double LEAST_CPU_WAIT = 0.1;
-static const double LEAST_MEMORY_RATIO = 1.1;
+static const double LEAST_MEMORY_GROWTH = 1.03;
 
 /* In the order of the table. */
 enum sort {
@@ -127,14 +127,12 @@ static struct chart chart_of(const struct series *series) {
     return (struct chart){series, sort, sort == SORT_COUNTERS ? whole.count : whole.sum, false};
 }
 
-static bool changes(const struct series *series) {
-    double least = INFINITY;
-    double most = 0;
-    for (size_t at = 0; at < series->length; at++) {
-        least = fmin(least, point_mean(&series->points[at]));
-        most = fmax(most, point_mean(&series->points[at]));
-    }
-    return most >= LEAST_MEMORY_RATIO * least;
+/* Every program's memory grows as it sets up, and many free it at the very end. */
+static bool keeps_growing(const struct series *series) {
+    const struct point *points = series->points;
+    size_t end = series->length - 2;
+    return point_mean(&points[end]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end * 3 / 4]) &&
+           point_mean(&points[end * 3 / 4]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end / 2]);
 }
 
 static bool is_notable(const struct profile *profile, const struct chart *chart) {
@@ -145,7 +143,7 @@ static bool is_notable(const struct profile *profile, const struct chart *chart)
     if (strcmp(series_unit(series), "share") == 0)
         return point_mean(&whole) >= LEAST_CPU_WAIT;
     if (series->kind == KIND_PROCESS)
-        return changes(series);
+        return keeps_growing(series);
     return !series_is_timed(series) || whole.sum >= LEAST_SHARE * profile->summed_wall_s;
 }
 
