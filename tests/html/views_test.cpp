@@ -138,6 +138,7 @@ TEST_P(Page, DrawsMpiFunctionsAndSeries) {
         "series": [{"name": "step", "kind": "lap", "node": null, "unit": "s", "ranks": 2, "width": 2,
                     "mean": [0.002, 0.01], "min": [0.001, 0.009], "max": [0.003, 0.011],
                     "iteration": [10, 12]}]})"));
+    report["processes"][1].update({{"user_s", 0.4}, {"system_s", 0.03}, {"cpu_wait_s", 0.21}});
     box.write("saved.json", report.dump());
     Json seen = browse(R"([
         {"hover": "#flame-canvas", "x": 0.39, "y": 0.9}, {"read": "#flame-detail"},
@@ -145,7 +146,8 @@ TEST_P(Page, DrawsMpiFunctionsAndSeries) {
         {"hover": "#mpi-time", "x": 0.2}, {"read": "#mpi-detail"},
         {"hover": "#traffic-canvas", "x": 0.2, "y": 0.8}, {"read": "#traffic-detail"},
         {"hover": "#series canvas", "x": 0.9}, {"read": "#series .detail"},
-        {"click": ".note button"}, {"read": "#viewed"}])",
+        {"click": ".note button"}, {"read": "#viewed"},
+        {"click": "#tabs button", "text": "Processes"}, {"read": "tbody td"}])",
                        {"report", "--html", "page.html", "saved.json"});
     EXPECT_EQ(only(seen[0]), "pair  ·  400 ms of CPU time per rank  ·  80 samples  ·  pair.c:7");
     EXPECT_THAT(only(seen[1]), StartsWith("parse  ·  200 ms"));
@@ -153,4 +155,5 @@ TEST_P(Page, DrawsMpiFunctionsAndSeries) {
     EXPECT_EQ(only(seen[3]), "From rank 1 to rank 0: 2.00 KiB");
     EXPECT_EQ(only(seen[4]), "lap 12  ·  mean: 10.0 ms (9.00 ms to 11.0 ms)");
     EXPECT_THAT(only(seen[5]), StartsWith("Rank 1 on node"));
+    EXPECT_THAT(seen[6].get<Words>(), IsSupersetOf({"430 ms", "210 ms"}));
 }

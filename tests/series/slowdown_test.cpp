@@ -140,7 +140,7 @@ TEST(Slowdown, IsNotTimeSpentWaitingForACpu) {
         job.box.write("crowded.json", profile.dump());
         EXPECT_THAT(slowdowns(job, "crowded.json"), SizeIs(share > 0 ? 0 : 1));
         profile["series"].erase(profile["series"].size() - 1);
-        profile["process"]["cpu_wait_s"] = 1.2 * share;
+        profile["process"]["main_cpu_wait_s"] = 1.2 * share;
         job.box.write("crowded.json", profile.dump());
         EXPECT_THAT(slowdowns(job, "crowded.json"), SizeIs(share > 0 ? 0 : 1));
     }

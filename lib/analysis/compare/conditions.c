@@ -25,7 +25,7 @@ struct cell run_date(const struct profile *run) {
 double run_wait_share(const struct profile *run) {
     double share = 0;
     VECTOR_EACH (process, run->processes)
-        share = fmax(share, process->cpu_wait_s / run->wall_s);
+        share = fmax(share, process->main_cpu_wait_s / run->wall_s);
     return fmin(share, 0.95);
 }
 

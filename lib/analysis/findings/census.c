@@ -178,7 +178,7 @@ void census_add_rank(struct census *census, const struct profile *profile) {
         rank->is_complete &= process->complete || process->identity.forked;
         rank->is_starved |= process_is_starved(process);
         rank->cpu_s += (float)(process->cpu.user_s + process->cpu.system_s);
-        rank->queued_s += (float)process->cpu.queued_s;
+        rank->cpu_wait_s += (float)process->cpu.wait_s;
     }
     if (rank->has_mpi)
         rank->mpi = *profile->mpi.ranks.items;

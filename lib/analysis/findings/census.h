@@ -27,11 +27,11 @@ struct census_rank {
     bool is_starved;
     double wall_s;
     struct mpi_rank mpi;
-    double mpi_calls;      /* but tests and probes */
-    double mpi_other_s;    /* in I/O and in making communicators, which take time with no waiting */
-    float sampled_s;       /* CPU time in its functions, which leaves out MPI */
-    float sample_s;        /* the CPU time that one sample stands for */
-    float cpu_s, queued_s; /* running; ready to run, with no CPU */
+    double mpi_calls;   /* but tests and probes */
+    double mpi_other_s; /* in I/O and in making communicators, which take time with no waiting */
+    float sampled_s;    /* CPU time in its functions, which leaves out MPI */
+    float sample_s;     /* the CPU time that one sample stands for */
+    float cpu_s, cpu_wait_s; /* running; ready to run, with no CPU */
 };
 
 /* Ranks with the same job to do. */

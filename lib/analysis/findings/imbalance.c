@@ -72,7 +72,7 @@ static const char *longest_call(const struct profile *profile) {
 static bool is_moving_for_want_of_cpu(const struct comparison *comparison, double wait_s) {
     VECTOR_EACH (entry, comparison->ranks) {
         const struct census_rank *rank = *entry;
-        if (rank->is_starved && rank->queued_s * rank->sampled_s > wait_s / 4 * rank->cpu_s)
+        if (rank->is_starved && rank->cpu_wait_s * rank->sampled_s > wait_s / 4 * rank->cpu_s)
             return true;
     }
     return false;
@@ -81,14 +81,14 @@ static bool is_moving_for_want_of_cpu(const struct comparison *comparison, doubl
 static bool add_moving(const struct comparison *comparison, double wait_s, double run_s) {
     struct finding finding = {"moving_imbalance", longest_call(comparison->profile),
                               .gain_s = wait_s};
-    double queued_s = 0;
+    double cpu_wait_s = 0;
     VECTOR_EACH (rank, comparison->ranks)
-        queued_s = fmax(queued_s, (*rank)->queued_s);
+        cpu_wait_s = fmax(cpu_wait_s, (*rank)->cpu_wait_s);
     return finding_add(comparison->profile, finding,
                        "Every rank waits for others, most of all in %s, as the late one keeps "
                        "changing. %s %s (%s).",
                        finding_name(finding.name).text,
-                       queued_s >= wait_s / 2
+                       cpu_wait_s >= wait_s / 2
                            ? "Their waits for a CPU may be the cause. It costs about"
                            : "Even work in each step would save about",
                        display_seconds(wait_s).text, display_share(wait_s, run_s).text);
@@ -115,12 +115,12 @@ static double weight_of(const struct comparison *comparison, const struct sides 
 /* Of the time that threads wanted a CPU, the part in which they had one. */
 static double served_share(const struct comparison *comparison) {
     double used_s = 0;
-    double queued_s = 0;
+    double cpu_wait_s = 0;
     VECTOR_EACH (rank, comparison->ranks) {
         used_s += (*rank)->cpu_s;
-        queued_s += (*rank)->queued_s;
+        cpu_wait_s += (*rank)->cpu_wait_s;
     }
-    return used_s > 0 ? used_s / (used_s + queued_s) : 1;
+    return used_s > 0 ? used_s / (used_s + cpu_wait_s) : 1;
 }
 
 /* The row, or else the function, in which late ranks spend the most extra time; of rows with much
@@ -167,21 +167,21 @@ static bool find_extra_row(const struct comparison *comparison, const struct sid
 static bool is_late_for_want_of_cpu(const struct comparison *comparison,
                                     const struct sides *sides) {
     double extra_s = 0;
-    double late_queued_s = 0;
-    double extra_queued_s = 0;
+    double late_wait_s = 0;
+    double extra_wait_s = 0;
     bool is_starved = false;
     VECTOR_EACH (rank, comparison->ranks) {
         double weight = weight_of(comparison, sides, *rank);
         if (weight > 0 && (*rank)->sampled_s <= 0)
             return false;
         extra_s += weight * (*rank)->sampled_s;
-        extra_queued_s += weight * (*rank)->queued_s;
-        late_queued_s += fmax(weight, 0) * (*rank)->queued_s;
+        extra_wait_s += weight * (*rank)->cpu_wait_s;
+        late_wait_s += fmax(weight, 0) * (*rank)->cpu_wait_s;
         is_starved |= weight > 0 && (*rank)->is_starved;
     }
     double gap_s = sides->late_s - sides->other_s;
     /* On a quiet machine, a wait that all ranks share is that of their start. */
-    return (is_starved ? late_queued_s : extra_queued_s) >= gap_s / 2 &&
+    return (is_starved ? late_wait_s : extra_wait_s) >= gap_s / 2 &&
            extra_s < gap_s / 2 * served_share(comparison);
 }
 

@@ -133,7 +133,7 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
     found.rank = rank->processes.items->identity.rank;
     found.has_mpi = rank->mpi.ranks.count;
     VECTOR_EACH (process, rank->processes)
-        found.cpu_wait_s = fmax(found.cpu_wait_s, process->cpu_wait_s);
+        found.main_cpu_wait_s = fmax(found.main_cpu_wait_s, process->main_cpu_wait_s);
     struct slowdown *added = VECTOR_PUSH(*list);
     if (!added)
         return false;
@@ -171,7 +171,7 @@ static bool is_the_programs(const struct slowdown *found, const struct series *w
     if (isnan(slow_share)) {
         /* With no series of it, all of the wait may have fallen in the slow steps. */
         double from_s = trend->shape == TREND_RISE ? found->usual.to_s : found->slow.from_s;
-        slow_share = 1 - found->cpu_wait_s / fmax(found->slow.to_s - from_s, trend->lost_s);
+        slow_share = 1 - found->main_cpu_wait_s / fmax(found->slow.to_s - from_s, trend->lost_s);
         return !trend->spares_quickest &&
                trend->slow.seconds * slow_share >= trend->least_ratio * trend->usual.seconds;
     }

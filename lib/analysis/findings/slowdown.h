@@ -16,7 +16,7 @@ struct slowdown {
     enum name_kind kind;
     bool is_pace; /* of the time between calls */
     bool has_mpi;
-    double cpu_wait_s; /* over the whole run; 0 if it is not known */
+    double main_cpu_wait_s; /* over the whole run; 0 if it is not known */
     struct trend trend;
     struct period usual, slow;
     /* The slow laps: the program's own numbers if those rise, and else counted from 0. */

@@ -8,16 +8,16 @@
 /* Of the time that a process's threads wanted a CPU, and of its wall time. */
 #define LEAST_SHARE_OF_WANTED 0.2
 #define LEAST_SHARE_OF_WALL 0.1
-#define LEAST_QUEUED_S 0.1
+#define LEAST_WAIT_S 0.1
 
 static double wanted_seconds(const struct process *process) {
-    return process->cpu.user_s + process->cpu.system_s + process->cpu.queued_s;
+    return process->cpu.user_s + process->cpu.system_s + process->cpu.wait_s;
 }
 
 bool process_is_starved(const struct process *process) {
-    return process->cpu.queued_s >= fmax(fmax(LEAST_SHARE_OF_WANTED * wanted_seconds(process),
-                                              LEAST_SHARE_OF_WALL * process->wall_s),
-                                         LEAST_QUEUED_S);
+    return process->cpu.wait_s >= fmax(fmax(LEAST_SHARE_OF_WANTED * wanted_seconds(process),
+                                            LEAST_SHARE_OF_WALL * process->wall_s),
+                                       LEAST_WAIT_S);
 }
 
 /* The processes that are allowed the same CPUs as `one` on its host, and what they wanted. */
@@ -67,7 +67,7 @@ static struct label cause_of(const struct profile *profile, const struct process
 bool starved_find(struct profile *profile) {
     struct finding finding = {.kind = "cpu_starved"};
     const struct process *worst = NULL;
-    double queued_s = 0;
+    double cpu_wait_s = 0;
     double wanted_s = 0;
     VECTOR_EACH (process, profile->processes) {
         if (!process_is_starved(process))
@@ -76,18 +76,18 @@ bool starved_find(struct profile *profile) {
             VECTOR_FREE(finding.ranks);
             return false;
         }
-        queued_s += process->cpu.queued_s;
+        cpu_wait_s += process->cpu.wait_s;
         wanted_s += wanted_seconds(process);
-        worst = worst && worst->cpu.queued_s >= process->cpu.queued_s ? worst : process;
+        worst = worst && worst->cpu.wait_s >= process->cpu.wait_s ? worst : process;
     }
     if (!worst)
         return true;
     rank_list_sort(&finding.ranks);
-    finding.gain_s = worst->wall_s * worst->cpu.queued_s / wanted_seconds(worst);
+    finding.gain_s = worst->wall_s * worst->cpu.wait_s / wanted_seconds(worst);
     struct label cause = cause_of(profile, worst);
     return finding_add(
         profile, finding, "%s had no CPU for %s of the time that %s ready to run.%s%s",
         profile->rank_count > 1 ? rank_list_capitalized(&finding.ranks).text : "The program",
-        display_share(queued_s, wanted_s).text, finding.ranks.count > 1 ? "they were" : "it was",
+        display_share(cpu_wait_s, wanted_s).text, finding.ranks.count > 1 ? "they were" : "it was",
         *cause.text ? " " : "", cause.text);
 }

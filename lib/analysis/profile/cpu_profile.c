@@ -46,7 +46,7 @@ static void set_usage(struct cpu_usage *to, const struct spool_cpu_usage *usage)
     *to = (struct cpu_usage){
         .user_s = (double)usage->user_ns * 1e-9,
         .system_s = (double)usage->system_ns * 1e-9,
-        .queued_s = (double)usage->queued_ns * 1e-9,
+        .wait_s = (double)usage->queued_ns * 1e-9,
         .mpi_s = (double)usage->mpi_samples * period_s,
         .openmp_s = (double)usage->openmp_samples * period_s,
         .involuntary_switches = usage->involuntary_switches,

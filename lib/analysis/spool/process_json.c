@@ -34,11 +34,11 @@ static const struct json_field fields[] = {
     FIELD("folded", COUNT, WRITTEN, folded),
     FIELD("peak_resident_bytes", COUNT, WRITTEN, peak_resident_bytes),
     FIELD("threads", INT32, UNLESS_ZERO, threads),
-    FIELD("cpu_wait_s", AMOUNT, UNLESS_ZERO, cpu_wait_s),
+    FIELD("main_cpu_wait_s", AMOUNT, UNLESS_ZERO, main_cpu_wait_s),
     FIELD("cpu_speed", COUNT, UNLESS_ZERO, cpu_speed),
     FIELD("user_s", AMOUNT, UNLESS_ZERO, cpu.user_s),
     FIELD("system_s", AMOUNT, UNLESS_ZERO, cpu.system_s),
-    FIELD("queued_s", AMOUNT, UNLESS_ZERO, cpu.queued_s),
+    FIELD("cpu_wait_s", AMOUNT, UNLESS_ZERO, cpu.wait_s),
     FIELD("mpi_cpu_s", AMOUNT, UNLESS_ZERO, cpu.mpi_s),
     FIELD("openmp_cpu_s", AMOUNT, UNLESS_ZERO, cpu.openmp_s),
     FIELD("involuntary_switches", COUNT, UNLESS_ZERO, cpu.involuntary_switches),
@@ -95,7 +95,7 @@ void process_from_spool(struct process *process, const struct spool *spool, uint
     double recorded_s =
         last_tick > header->start_tick ? spool_seconds(spool, last_tick - header->start_tick) : 0;
     /* After a reset, the wall time is only a part of the life in which it waited. */
-    process->cpu_wait_s =
+    process->main_cpu_wait_s =
         (double)header->cpu_wait_ns * 1e-9 * fmin(process->wall_s / recorded_s, 1);
     if (__builtin_add_overflow(header->start_unix_ns, (int64_t)fmin(recorded_s * 1e9, 1e18),
                                &process->end_unix_ns))

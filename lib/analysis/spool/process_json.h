@@ -10,7 +10,7 @@
 /* All zero unless the cpu tool ran. */
 struct cpu_usage {
     double user_s, system_s;
-    double queued_s;        /* that threads spent ready to run, without a CPU */
+    double wait_s;          /* that threads spent ready to run, without a CPU */
     double mpi_s, openmp_s; /* of the samples that are in no function's row */
     uint64_t involuntary_switches, lost_samples;
     int32_t threads; /* the most that wanted a CPU at once */
@@ -35,9 +35,9 @@ struct process {
     int32_t flush_s;
     double
         idle_s; /* from the last event of an unfinished one to its end_unix_ns; not in the JSON */
-    int32_t threads; /* that recorded something; 0 if unknown */
-    double cpu_wait_s;
-    uint64_t cpu_speed; /* as in the header */
+    int32_t threads;        /* that recorded something; 0 if unknown */
+    double main_cpu_wait_s; /* of the first thread; known without the cpu tool */
+    uint64_t cpu_speed;     /* as in the header */
     uint64_t dropped_events, unmatched_ends, folded;
     uint64_t peak_resident_bytes; /* 0 if unknown */
     struct cpu_usage cpu;
