@@ -23,6 +23,12 @@ bool map_put(struct map *map, uint64_t key, uint64_t value);
 uint64_t map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
 
+/* Numbers keys from 1 as they first come, as for places in a vector. 0 if memory ran out. */
+static inline size_t map_number(struct map *map, uint64_t key) {
+    uint64_t number = map_get(map, key);
+    return number ? number : map_put(map, key, map->count + 1) ? map->count : 0;
+}
+
 static inline uint64_t map_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }

@@ -20,3 +20,20 @@ bool vector_extend(void *items_address, size_t *count, size_t *capacity, size_t 
     *count = length;
     return true;
 }
+
+size_t sort_and_join(void *items, size_t count, size_t item_size,
+                     int (*compare)(const void *, const void *),
+                     void (*join)(void *into, const void *from)) {
+    if (count < 2)
+        return count;
+    qsort(items, count, item_size, compare);
+    char *kept = items;
+    const char *end = kept + count * item_size;
+    for (const char *next = kept + item_size; next < end; next += item_size) {
+        if (compare(kept, next) != 0)
+            memmove(kept += item_size, next, item_size);
+        else if (join)
+            join(kept, next);
+    }
+    return (size_t)(kept - (char *)items) / item_size + 1;
+}

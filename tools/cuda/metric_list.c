@@ -33,10 +33,8 @@ static bool add_one(struct metric_list *list, const char *name) {
     if (place_of(list, name) < list->names.count)
         return true;
     char *copy = strdup(name);
-    const char **added = copy ? VECTOR_PUSH(list->names) : NULL;
-    if (added)
-        *added = copy;
-    else
+    bool added = copy && VECTOR_APPEND(list->names, copy);
+    if (!added)
         free(copy);
     return added;
 }

@@ -242,10 +242,7 @@ static int by_trend(const void *left, const void *right) {
 static bool add_fact(struct diff *diff, const char *name, const char *old, const char *current) {
     if (old && current && strcmp(old, current) == 0)
         return true;
-    struct changed_fact *fact = VECTOR_PUSH(diff->facts);
-    if (fact)
-        *fact = (struct changed_fact){name, old, current};
-    return fact;
+    return VECTOR_APPEND(diff->facts, (struct changed_fact){name, old, current});
 }
 
 static bool add_count(struct diff *diff, const char *name, int32_t old, int32_t current) {

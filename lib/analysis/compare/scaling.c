@@ -138,10 +138,8 @@ static bool find_differing_keys(struct scaling *scaling) {
         VECTOR_EACH (fact, point->set.runs.items->tables[PROFILE_METADATA].list) {
             if (!begins_difference(scaling, point, fact))
                 continue;
-            const char **key = VECTOR_PUSH(scaling->differing_keys);
-            if (!key)
+            if (!VECTOR_APPEND(scaling->differing_keys, fact->name))
                 return false;
-            *key = fact->name;
         }
     }
     return true;

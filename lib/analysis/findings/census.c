@@ -80,10 +80,7 @@ static void add_large_rows(struct census *census, struct rank_group *group,
         bool is_known = false;
         VECTOR_EACH (row, group->large_rows)
             is_known |= *row == large->rows[at];
-        uint32_t *added = is_known ? NULL : VECTOR_PUSH(group->large_rows);
-        if (added)
-            *added = large->rows[at];
-        census->failed |= !is_known && !added;
+        census->failed |= !is_known && !VECTOR_APPEND(group->large_rows, large->rows[at]);
     }
 }
 
@@ -123,6 +120,14 @@ static uint32_t find_group(struct census *census, const struct profile *profile,
     return group;
 }
 
+/* Returns how many were added. */
+static uint32_t add_time(struct census *census, uint32_t row, double seconds) {
+    bool added =
+        row != NO_ROW && VECTOR_APPEND(census->times, (struct row_time){row, (float)seconds});
+    census->failed |= !added;
+    return added;
+}
+
 static void add_row(struct census *census, struct census_rank *rank, const struct row *row,
                     struct large_rows *large) {
     /* MPI_Init can take most of a short run. */
@@ -137,13 +142,8 @@ static void add_row(struct census *census, struct census_rank *rank, const struc
         return;
     if (row_elapsed(row) >= LARGE_SHARE * work_s && large->count < MOST_LARGE_ROWS)
         large->rows[large->count++] = number;
-    if (seconds < noticeable_s || rank->time_count == MOST_TIMES)
-        return;
-    struct row_time *time = VECTOR_PUSH(census->times);
-    census->failed |= !time;
-    if (time)
-        *time = (struct row_time){number, (float)seconds};
-    rank->time_count += time != NULL;
+    if (seconds >= noticeable_s && rank->time_count < MOST_TIMES)
+        rank->time_count += add_time(census, number, seconds);
 }
 
 static void add_functions(struct census *census, struct census_rank *rank,
@@ -151,14 +151,8 @@ static void add_functions(struct census *census, struct census_rank *rank,
     VECTOR_EACH (row, profile->tables[PROFILE_FUNCTIONS].list) {
         rank->sampled_s += (float)row->total;
         rank->sample_s = row->calls ? (float)row_mean(row) : rank->sample_s;
-        if (row->total < NOTICEABLE_SHARE * rank->wall_s || rank->function_count == MOST_FUNCTIONS)
-            continue;
-        uint32_t number = row_number(census, row);
-        struct row_time *time = number == NO_ROW ? NULL : VECTOR_PUSH(census->times);
-        census->failed |= !time;
-        if (time)
-            *time = (struct row_time){number, (float)row->total};
-        rank->function_count += time != NULL;
+        if (row->total >= NOTICEABLE_SHARE * rank->wall_s && rank->function_count < MOST_FUNCTIONS)
+            rank->function_count += add_time(census, row_number(census, row), row->total);
     }
 }
 

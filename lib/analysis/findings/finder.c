@@ -33,10 +33,8 @@ bool finding_add(struct profile *profile, struct finding finding, const char *fo
     va_start(arguments, format);
     bool is_set = set_texts(profile, &finding, format, arguments);
     va_end(arguments);
-    struct finding *added = is_set ? VECTOR_PUSH(profile->findings) : NULL;
-    if (added)
-        *added = finding;
-    else
+    bool added = is_set && VECTOR_APPEND(profile->findings, finding);
+    if (!added)
         VECTOR_FREE(finding.ranks);
     return added;
 }
@@ -45,26 +43,12 @@ struct label finding_name(const char *name) {
     return display_label(name, NAME_COLUMNS);
 }
 
-bool rank_list_add(rank_list *ranks, int32_t rank) {
-    int32_t *added = VECTOR_PUSH(*ranks);
-    if (added)
-        *added = rank;
-    return added;
-}
-
 static int by_number(const void *left, const void *right) {
     return COMPARE(*(const int32_t *)left, *(const int32_t *)right);
 }
 
 void rank_list_sort(rank_list *ranks) {
-    if (!ranks->count)
-        return;
-    qsort(ranks->items, ranks->count, sizeof *ranks->items, by_number);
-    size_t kept = 1;
-    for (size_t at = 1; at < ranks->count; at++)
-        if (ranks->items[at] != ranks->items[kept - 1])
-            ranks->items[kept++] = ranks->items[at];
-    ranks->count = kept;
+    ranks->count = sort_and_join(ranks->items, ranks->count, sizeof *ranks->items, by_number, NULL);
 }
 
 struct label rank_list_named(const rank_list *ranks) {

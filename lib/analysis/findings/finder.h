@@ -15,7 +15,6 @@ bool finding_word(struct profile *profile, struct finding *finding, const char *
     PRINTF_LIKE(3, 4);
 struct label finding_name(const char *name);
 
-bool rank_list_add(rank_list *ranks, int32_t rank);
 /* Also drops repeats. */
 void rank_list_sort(rank_list *ranks);
 /* "rank 3" or "ranks 0-2,5". */

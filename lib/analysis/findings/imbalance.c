@@ -196,7 +196,7 @@ static bool add_imbalance(const struct comparison *comparison, const struct side
     bool sound = find_extra_row(comparison, sides, false, &row, &extra_s) &&
                  (wanted_cpu || find_extra_row(comparison, sides, true, &function, &extra_cpu_s));
     VECTOR_EACH (rank, comparison->ranks)
-        sound = sound && (!is_late(sides, *rank) || rank_list_add(&finding.ranks, (*rank)->rank));
+        sound = sound && (!is_late(sides, *rank) || VECTOR_APPEND(finding.ranks, (*rank)->rank));
     if (!sound) {
         VECTOR_FREE(finding.ranks);
         return false;

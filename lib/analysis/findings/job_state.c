@@ -28,12 +28,9 @@ bool job_state_read(struct job_state *job, const struct profile *profile) {
     VECTOR_EACH (entry, profile->snapshots) {
         if (job_snapshot_of(job, (*entry)->rank) != *entry)
             continue;
-        VECTOR_EACH (communicator, (*entry)->communicators) {
-            struct member *member = VECTOR_PUSH(job->members);
-            if (!member)
+        VECTOR_EACH (communicator, (*entry)->communicators)
+            if (!VECTOR_APPEND(job->members, (struct member){communicator, *entry}))
                 return false;
-            *member = (struct member){communicator, *entry};
-        }
     }
     if (job->members.count)
         qsort(job->members.items, job->members.count, sizeof *job->members.items, by_place);

@@ -63,8 +63,8 @@ static bool add_mismatch(struct profile *profile, struct place_in_sequence place
         bool is_odd = function && strcmp(function, commonest) != 0;
         verdict.name = is_odd && !verdict.name ? function : verdict.name;
         is_mixed |= is_odd && strcmp(function, verdict.name) != 0;
-        sound =
-            !function || rank_list_add(is_odd ? &verdict.ranks : &majority, member->snapshot->rank);
+        rank_list *side = is_odd ? &verdict.ranks : &majority;
+        sound = !function || VECTOR_APPEND(*side, member->snapshot->rank);
     }
     const struct spool_mpi_communicator *communicator = place.first->communicator;
     profile->verdict = verdict;

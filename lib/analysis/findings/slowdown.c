@@ -134,13 +134,9 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
     found.has_mpi = rank->mpi.ranks.count;
     VECTOR_EACH (process, rank->processes)
         found.main_cpu_wait_s = fmax(found.main_cpu_wait_s, process->main_cpu_wait_s);
-    struct slowdown *added = VECTOR_PUSH(*list);
-    if (!added)
-        return false;
-    *added = found;
-    added->name = texts_get(texts, found.name);
-    added->cause = found.cause ? texts_get(texts, found.cause) : NULL;
-    return added->name && (added->cause || !found.cause);
+    return (found.name = texts_get(texts, found.name)) &&
+           (!found.cause || (found.cause = texts_get(texts, found.cause))) &&
+           VECTOR_APPEND(*list, found);
 }
 
 /* The share of that time in which the rank that was worst off had a CPU. NAN if it is not known. */
@@ -260,7 +256,7 @@ bool slowdown_report(struct profile *profile, const slowdown_list *list) {
         rank_list ranks = {0};
         VECTOR_EACH (found, *list)
             if (found->name == worst->name && is_the_programs(found, waits))
-                sound = sound && rank_list_add(&ranks, found->rank);
+                sound = sound && VECTOR_APPEND(ranks, found->rank);
         sound = add_finding(profile, worst, ranks, waits) && sound;
     }
     return sound;

@@ -55,7 +55,7 @@ static bool add_spread(const struct comparison *comparison, const struct extent 
     struct finding finding = {"spread", row->name, .gain_s = 0};
     VECTOR_EACH (rank, comparison->ranks) {
         if (fabs(seconds_in(census, *rank, extent->row) - median) >= 0.75 * farthest &&
-            !rank_list_add(&finding.ranks, (*rank)->rank)) {
+            !VECTOR_APPEND(finding.ranks, (*rank)->rank)) {
             VECTOR_FREE(finding.ranks);
             return false;
         }

@@ -72,7 +72,7 @@ bool starved_find(struct profile *profile) {
     VECTOR_EACH (process, profile->processes) {
         if (!process_is_starved(process))
             continue;
-        if (!rank_list_add(&finding.ranks, process->identity.rank)) {
+        if (!VECTOR_APPEND(finding.ranks, process->identity.rank)) {
             VECTOR_FREE(finding.ranks);
             return false;
         }

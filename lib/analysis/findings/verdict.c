@@ -62,7 +62,7 @@ static bool find_cycle(const struct wait_graph *graph, char **story, rank_list *
     bool sound =
         wait_cycle_find(&cycle, graph) && (!cycle.count || (*story = tell_cycle(graph, &cycle)));
     for (size_t at = 0; sound && ranks && at < cycle.count; at++)
-        sound = rank_list_add(ranks, rank_at(graph, &cycle, at));
+        sound = VECTOR_APPEND(*ranks, rank_at(graph, &cycle, at));
     VECTOR_FREE(cycle);
     return sound;
 }

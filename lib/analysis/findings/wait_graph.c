@@ -26,10 +26,8 @@ struct builder {
 
 /* Without memory these give the unknown node, and the graph is thrown away. */
 static uint32_t add_node(struct builder *builder, struct wait_node node) {
-    struct wait_node *added = VECTOR_PUSH(builder->graph->nodes);
+    bool added = VECTOR_APPEND(builder->graph->nodes, node);
     builder->failed |= !added;
-    if (added)
-        *added = node;
     return added ? (uint32_t)builder->graph->nodes.count - 1 : 0;
 }
 
@@ -57,11 +55,9 @@ static uint32_t crowd_node(struct builder *builder, uint64_t communicator, uint6
 }
 
 static void add_edge(struct builder *builder, struct wait_edge edge) {
-    struct wait_edge *added = VECTOR_PUSH(builder->graph->edges);
+    bool added = VECTOR_APPEND(builder->graph->edges, edge);
     builder->failed |= !added;
-    if (added)
-        *added = edge;
-    builder->graph->nodes.items[edge.from].edge_count += added != NULL;
+    builder->graph->nodes.items[edge.from].edge_count += added;
 }
 
 /* A dead process's file is at rest, however young the call. */

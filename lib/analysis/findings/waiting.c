@@ -125,10 +125,11 @@ static bool add_waiting(struct profile *profile, const struct walk *walk) {
     rank_list waiters = {0};
     rank_list culprits = {0};
     bool sound = true;
-    for (uint32_t at = 0; sound && at < walk->graph->nodes.count; at++)
+    for (uint32_t at = 0; sound && at < walk->graph->nodes.count; at++) {
+        rank_list *side = walk->marks[at] & IS_ROOT ? &waiters : &culprits;
         if ((walk->marks[at] & LEADS_TO_CULPRIT) && (walk->marks[at] & (IS_ROOT | IS_CULPRIT)))
-            sound = rank_list_add(walk->marks[at] & IS_ROOT ? &waiters : &culprits,
-                                  walk->graph->nodes.items[at].rank);
+            sound = VECTOR_APPEND(*side, walk->graph->nodes.items[at].rank);
+    }
     rank_list_sort(&waiters);
     rank_list_sort(&culprits);
     if (sound && culprits.count) {

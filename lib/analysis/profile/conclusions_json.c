@@ -51,11 +51,9 @@ static const char *text_in(struct profile *profile, const cJSON *object, const c
 
 static bool read_finding(struct profile *profile, struct finding *finding, const cJSON *object) {
     const cJSON *ranks = cJSON_GetObjectItemCaseSensitive(object, "ranks");
-    for (const cJSON *rank = ranks ? ranks->child : NULL; rank; rank = rank->next) {
-        if (!cJSON_IsNumber(rank) || !VECTOR_EXTEND(finding->ranks, finding->ranks.count + 1))
+    for (const cJSON *rank = ranks ? ranks->child : NULL; rank; rank = rank->next)
+        if (!cJSON_IsNumber(rank) || !VECTOR_APPEND(finding->ranks, rank->valueint))
             return false;
-        finding->ranks.items[finding->ranks.count - 1] = rank->valueint;
-    }
     finding->name = text_in(profile, object, "name");
     return (finding->kind = text_in(profile, object, "kind")) &&
            (finding->text = text_in(profile, object, "text")) &&

@@ -29,12 +29,7 @@ bool latest_join(latest_list *list, const struct latest *from, const char *name)
             return true;
         }
     }
-    if (list->count == MOST_LATEST)
-        return true;
-    struct latest *added = name ? VECTOR_PUSH(*list) : NULL;
-    if (added) {
-        *added = *from;
-        added->name = name;
-    }
-    return added;
+    struct latest added = *from;
+    added.name = name;
+    return list->count == MOST_LATEST || (name && VECTOR_APPEND(*list, added));
 }

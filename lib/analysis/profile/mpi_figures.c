@@ -27,20 +27,16 @@ static int by_receiver(const void *left, const void *right) {
     return COMPARE(a->to, b->to);
 }
 
+static void add_bytes(void *into, const void *from) {
+    ((struct traffic *)into)->bytes += ((const struct traffic *)from)->bytes;
+}
+
 /* Leaves one entry for each receiver, from `first` on. */
 static void join_traffic(struct mpi_figures *figures, size_t first) {
-    struct traffic *items = figures->traffic.items;
-    if (first >= figures->traffic.count)
-        return;
-    qsort(items + first, figures->traffic.count - first, sizeof *items, by_receiver);
-    size_t last = first;
-    for (size_t at = first + 1; at < figures->traffic.count; at++) {
-        if (items[at].to == items[last].to)
-            items[last].bytes += items[at].bytes;
-        else
-            items[++last] = items[at];
-    }
-    figures->traffic.count = last + 1;
+    if (first < figures->traffic.count)
+        figures->traffic.count =
+            first + sort_and_join(figures->traffic.items + first, figures->traffic.count - first,
+                                  sizeof(struct traffic), by_receiver, add_bytes);
 }
 
 bool mpi_figures_from_spool(struct mpi_figures *figures, const struct spool *spool,
@@ -63,12 +59,10 @@ bool mpi_figures_from_spool(struct mpi_figures *figures, const struct spool *spo
         const struct spool_mpi_channel *channel = mpi_channel_in(*record);
         if (thread)
             add_thread(rank, spool, thread, process->start_tick, end);
-        if (!channel || !channel->bytes)
-            continue;
-        struct traffic *traffic = VECTOR_PUSH(figures->traffic);
-        if (!traffic)
+        if (channel && channel->bytes &&
+            !VECTOR_APPEND(figures->traffic,
+                           (struct traffic){rank->rank, channel->peer, channel->bytes}))
             return false;
-        *traffic = (struct traffic){rank->rank, channel->peer, channel->bytes};
     }
     join_traffic(figures, 0);
     return true;
@@ -88,11 +82,9 @@ static void add_to_rank(struct mpi_rank *into, const struct mpi_rank *from) {
 
 bool mpi_figures_add(struct mpi_figures *into, const struct mpi_figures *from) {
     size_t first = into->traffic.count;
-    if (!VECTOR_EXTEND(into->traffic, first + from->traffic.count))
-        return false;
-    if (from->traffic.count)
-        memcpy(into->traffic.items + first, from->traffic.items,
-               from->traffic.count * sizeof *from->traffic.items);
+    VECTOR_EACH (traffic, from->traffic)
+        if (!VECTOR_APPEND(into->traffic, *traffic))
+            return false;
     VECTOR_EACH (rank, from->ranks) {
         struct mpi_rank *last =
             into->ranks.count ? &into->ranks.items[into->ranks.count - 1] : NULL;
@@ -101,9 +93,7 @@ bool mpi_figures_add(struct mpi_figures *into, const struct mpi_figures *from) {
             while (first && into->traffic.items[first - 1].from == rank->rank)
                 first--;
             join_traffic(into, first);
-        } else if ((last = VECTOR_PUSH(into->ranks))) {
-            *last = *rank;
-        } else {
+        } else if (!VECTOR_APPEND(into->ranks, *rank)) {
             return false;
         }
     }

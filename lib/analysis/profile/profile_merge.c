@@ -102,11 +102,8 @@ static bool add_thread(struct profile *into, const struct profile_thread *from) 
     *thread = (struct profile_thread){
         profile_text(into, from->name), from->id, from->tid, from->pid, from->rank, {0}};
     VECTOR_EACH (open, from->open) {
-        struct open_span *span = VECTOR_PUSH(thread->open);
-        if (!span)
-            return false;
-        *span = *open;
-        if (!(span->name = profile_text(into, open->name)))
+        struct open_span span = *open;
+        if (!(span.name = profile_text(into, open->name)) || !VECTOR_APPEND(thread->open, span))
             return false;
     }
     return thread->name;
@@ -162,17 +159,13 @@ static bool add(struct merge *merge) {
     VECTOR_EACH (thread, from->threads)
         if ((!merge->is_new_rank || thread->open.count) && !add_thread(into, thread))
             return false;
-    VECTOR_EACH (process, from->processes) {
-        struct process *added = VECTOR_PUSH(into->processes);
-        if (!added)
+    VECTOR_EACH (process, from->processes)
+        if (!VECTOR_APPEND(into->processes, *process))
             return false;
-        *added = *process;
-    }
     VECTOR_EACH (snapshot, from->snapshots) {
-        struct snapshot **added = VECTOR_PUSH(into->snapshots);
-        if (!added)
+        if (!VECTOR_APPEND(into->snapshots, *snapshot))
             return false;
-        (*added = *snapshot)->references++;
+        (*snapshot)->references++;
     }
     return mpi_figures_add(&into->mpi, &from->mpi);
 }

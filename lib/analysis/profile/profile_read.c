@@ -215,10 +215,10 @@ static const char *read_row(struct reader *reader, const cJSON *object) {
     }
     struct rows *rows = &reader->profile->tables[reader->table];
     const struct row *row = rows_take(rows, &reader->row);
-    uint32_t *place = row ? VECTOR_PUSH(reader->rows_by_place[reader->table]) : NULL;
-    if (place)
-        *place = (uint32_t)(row - rows->list.items);
-    return place ? NULL : no_memory;
+    return row && VECTOR_APPEND(reader->rows_by_place[reader->table],
+                                (uint32_t)(row - rows->list.items))
+               ? NULL
+               : no_memory;
 }
 
 /* Turns each row's "node" from a place in the file into a row. */
@@ -303,13 +303,10 @@ static bool visit(void *context, const char *key, const cJSON *value, bool is_el
 /* Fills in what a file may leave out, and checks what points from one part of it to another. */
 static const char *settle(struct reader *reader) {
     struct profile *profile = reader->profile;
-    if (!profile->processes.count) {
-        struct process *process = VECTOR_PUSH(profile->processes);
-        if (!process)
-            return no_memory;
-        process->complete = profile->complete;
-        process->wall_s = profile->wall_s;
-    }
+    if (!profile->processes.count &&
+        !VECTOR_APPEND(profile->processes,
+                       (struct process){.complete = profile->complete, .wall_s = profile->wall_s}))
+        return no_memory;
     VECTOR_EACH (process, profile->processes) {
         profile->rank_count += process == profile->processes.items ||
                                process->identity.rank != process[-1].identity.rank;

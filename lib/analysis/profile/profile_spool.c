@@ -374,14 +374,13 @@ static bool add_snapshot(const struct builder *builder) {
         return true;
     struct snapshot *snapshot =
         snapshot_take(builder->spool, profile->processes.items, builder->last_tick);
-    struct snapshot **added = snapshot ? VECTOR_PUSH(profile->snapshots) : NULL;
-    if (added) {
-        *added = snapshot;
-        profile->processes.items->idle_s = snapshot->idle_s;
-    } else if (snapshot) {
-        snapshot_release(snapshot);
-    }
-    return added;
+    if (!snapshot)
+        return false;
+    profile->processes.items->idle_s = snapshot->idle_s;
+    if (VECTOR_APPEND(profile->snapshots, snapshot))
+        return true;
+    snapshot_release(snapshot);
+    return false;
 }
 
 /* All but the flat table. */

@@ -331,21 +331,14 @@ static int by_thread(const void *left, const void *right) {
     return COMPARE(a->thread, b->thread);
 }
 
+static void add_part(void *into, const void *from) {
+    ((struct thread_part *)into)->calls += ((const struct thread_part *)from)->calls;
+    ((struct thread_part *)into)->total += ((const struct thread_part *)from)->total;
+}
+
 void row_join_threads(struct row *row) {
-    if (row->threads.count < 2)
-        return;
-    struct thread_part *parts = row->threads.items;
-    qsort(parts, row->threads.count, sizeof *parts, by_thread);
-    struct thread_part *kept = parts;
-    for (const struct thread_part *part = parts + 1; part < parts + row->threads.count; part++) {
-        if (part->thread == kept->thread) {
-            kept->calls += part->calls;
-            kept->total += part->total;
-        } else {
-            *++kept = *part;
-        }
-    }
-    row->threads.count = (uint32_t)(kept - parts) + 1;
+    row->threads.count = (uint32_t)sort_and_join(row->threads.items, row->threads.count,
+                                                 sizeof(struct thread_part), by_thread, add_part);
 }
 
 void spread_add(struct spread *spread, int32_t at, double amount) {

@@ -89,22 +89,16 @@ static uint64_t channel_key(int32_t peer, uint64_t communicator, int32_t tag) {
 }
 
 static void add_channel(struct taking *taking, const struct spool_mpi_channel *channel) {
-    struct snapshot_channel *added = VECTOR_PUSH(taking->snapshot->channels);
-    taking->failed |= !added;
-    if (added)
-        *added = (struct snapshot_channel){
-            channel_key(channel->peer, channel->communicator, channel->tag),
-            (uint32_t)channel->sends, (uint32_t)channel->receives};
+    taking->failed |= !VECTOR_APPEND(
+        taking->snapshot->channels,
+        (struct snapshot_channel){channel_key(channel->peer, channel->communicator, channel->tag),
+                                  (uint32_t)channel->sends, (uint32_t)channel->receives});
 }
 
-static void add_communicator(struct taking *taking, const struct spool_mpi_communicator *from) {
-    struct spool_mpi_communicator *added = VECTOR_PUSH(taking->snapshot->communicators);
-    taking->failed |= !added;
-    if (!added)
-        return;
-    *added = *from;
-    added->function = function_number(taking, from->function);
-    added->creator = function_number(taking, from->creator);
+static void add_communicator(struct taking *taking, struct spool_mpi_communicator added) {
+    added.function = function_number(taking, added.function);
+    added.creator = function_number(taking, added.creator);
+    taking->failed |= !VECTOR_APPEND(taking->snapshot->communicators, added);
 }
 
 static void note_event(struct taking *taking, const struct spool_record *record) {
@@ -126,21 +120,10 @@ static int by_key(const void *left, const void *right) {
                    ((const struct snapshot_channel *)right)->key);
 }
 
-static void join_channels(struct snapshot *snapshot) {
-    struct snapshot_channel *items = snapshot->channels.items;
-    if (!items)
-        return;
-    qsort(items, snapshot->channels.count, sizeof *items, by_key);
-    size_t last = 0;
-    for (size_t at = 1; at < snapshot->channels.count; at++) {
-        if (items[at].key != items[last].key) {
-            items[++last] = items[at];
-        } else {
-            items[last].sends += items[at].sends;
-            items[last].receives += items[at].receives;
-        }
-    }
-    snapshot->channels.count = last + 1;
+static void add_counts(void *into, const void *from) {
+    ((struct snapshot_channel *)into)->sends += ((const struct snapshot_channel *)from)->sends;
+    ((struct snapshot_channel *)into)->receives +=
+        ((const struct snapshot_channel *)from)->receives;
 }
 
 struct snapshot_channel snapshot_channel(const struct snapshot *snapshot, int32_t peer,
@@ -208,7 +191,7 @@ struct snapshot *snapshot_take(const struct spool *spool, const struct process *
         else if (mpi_channel_in(*record))
             add_channel(&taking, mpi_channel_in(*record));
         else if (mpi_communicator_in(*record))
-            add_communicator(&taking, mpi_communicator_in(*record));
+            add_communicator(&taking, *mpi_communicator_in(*record));
         else
             note_event(&taking, *record);
     }
@@ -219,7 +202,8 @@ struct snapshot *snapshot_take(const struct spool *spool, const struct process *
         snapshot->calls.count = 0;
     else
         add_code(&taking);
-    join_channels(snapshot);
+    snapshot->channels.count = sort_and_join(snapshot->channels.items, snapshot->channels.count,
+                                             sizeof(struct snapshot_channel), by_key, add_counts);
     map_free(&taking.functions);
     map_free(&taking.mpi_nodes);
     if (!taking.failed)

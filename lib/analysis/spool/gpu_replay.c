@@ -34,11 +34,9 @@ struct player {
 static struct queue *queue_of(struct player *player, const struct spool_gpu_event *event,
                               bool is_call) {
     uint64_t key = map_pair(is_call ? UINT32_MAX : event->device, event->queue);
-    uint64_t number = map_get(&player->queue_numbers, key);
-    if (number)
-        return &player->queues.items[number - 1];
-    struct queue *queue = VECTOR_PUSH(player->queues);
-    return queue && map_put(&player->queue_numbers, key, player->queues.count) ? queue : NULL;
+    size_t number = map_number(&player->queue_numbers, key);
+    return number && VECTOR_EXTEND(player->queues, number) ? &player->queues.items[number - 1]
+                                                           : NULL;
 }
 
 static bool add_layer(struct player *player, struct queue *queue,

@@ -191,10 +191,8 @@ static enum outcome list_record(struct spool *spool, struct spool_record *record
         make_tally(record);
     else if (record->type == RECORD_OPEN_SPAN && !(record = tally_of_open_span(spool, span)))
         return NO_MEMORY;
-    const struct spool_record **listed = VECTOR_PUSH(spool->records);
-    if (!listed)
+    if (!VECTOR_APPEND(spool->records, record))
         return NO_MEMORY;
-    *listed = record;
     if (record->type == RECORD_NAME) {
         struct spool_name *name = (struct spool_name *)record;
         name->kind = name->kind < KIND_END ? name->kind : KIND_REGION;
@@ -233,10 +231,7 @@ static enum outcome read_records(struct spool *spool, size_t size, chunk_bodies 
     struct chunk_body body = {*bytes, fread(*bytes, 1, size, spool->file)};
     if (!later)
         return list_records(spool, body);
-    struct chunk_body *kept = VECTOR_PUSH(*later);
-    if (kept)
-        *kept = body;
-    return kept ? SOUND : NO_MEMORY;
+    return VECTOR_APPEND(*later, body) ? SOUND : NO_MEMORY;
 }
 
 static bool is_wanted_stream(const struct spool_header *header, const struct spool_chunk *chunk) {
@@ -273,10 +268,8 @@ static enum outcome read_chunks(struct spool *spool, chunk_bodies *figures) {
                 read_records(spool, room - sizeof extent.chunk, extent.chunk.tag ? figures : NULL);
             outcome = found == SOUND ? outcome : found;
         } else if (is_wanted_stream(&spool->header, &extent.chunk)) {
-            struct spool_extent *listed = VECTOR_PUSH(spool->event_chunks);
-            if (!listed)
+            if (!VECTOR_APPEND(spool->event_chunks, extent))
                 return NO_MEMORY;
-            *listed = extent;
         } else if (spool->header.version == 1 && extent.chunk.kind != SPOOL_CHUNK_EVENTS) {
             return DAMAGED;
         }

@@ -23,6 +23,7 @@ struct function_table {
     const struct profile *profile;
     double sampled_s; /* with the time in MPI and OpenMP */
     VECTOR(struct listed) lines;
+    bool failed; /* memory ran out */
 };
 
 static struct cell source_cell(const char *source) {
@@ -44,12 +45,6 @@ static void fill(const void *context, size_t index, struct table_line *line) {
         line->cells[3] = source_cell(row->value);
 }
 
-static void add_line(struct function_table *table, const struct row *row, uint32_t depth) {
-    struct listed *line = VECTOR_PUSH(table->lines);
-    if (line)
-        *line = (struct listed){.row = row, .depth = depth};
-}
-
 static void print_lines(const struct page *page, struct function_table *table, const char *title) {
     table_print(&(struct table){.title = title,
                                 .headings = {"samples", page_is_merged(page) ? "cpu a rank" : "cpu",
@@ -65,6 +60,7 @@ static void print_lines(const struct page *page, struct function_table *table, c
 static size_t choose(const struct page *page, struct function_table *table, const struct rows *rows,
                      size_t most, double least_share) {
     struct place *places = rows_in_tree_order(rows);
+    table->failed |= !places;
     size_t counts[2] = {0};
     size_t hidden = 0;
     for (size_t at = 0; places && at < rows->list.count; at++) {
@@ -79,7 +75,8 @@ static size_t choose(const struct page *page, struct function_table *table, cons
         counts[depth]++;
         counts[1] = depth ? counts[1] : 0;
         if (is_shown)
-            add_line(table, row, depth);
+            table->failed |=
+                !VECTOR_APPEND(table->lines, (struct listed){.row = row, .depth = depth});
         else
             at += places[at].size - 1;
         hidden += !is_shown && !depth;
@@ -152,7 +149,7 @@ void cpu_print_functions(const struct page *page) {
         choose(page, &table, &regions, REGIONS, LEAST_REGION_SHARE);
         print_lines(page, &table, "Functions by region");
     }
-    if (!sound)
+    if (!sound || table.failed)
         fputs("(Functions: rows are missing, for want of memory)\n", page->out);
     rows_free(&sums);
     rows_free(&regions);

@@ -216,18 +216,13 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     }
 }
 
-static void push(struct listing *listing, struct listed line) {
-    struct listed *added = VECTOR_PUSH(listing->lines);
-    if (added)
-        *added = line;
-    listing->failed |= !added;
-}
-
 void listing_add(struct listing *listing, struct listed line) {
-    push(listing, line);
+    listing->failed |= !VECTOR_APPEND(listing->lines, line);
     if (listing->by_thread)
         VECTOR_EACH (part, line.row->threads)
-            push(listing, (struct listed){.row = line.row, .part = part, .depth = line.depth + 1});
+            listing->failed |= !VECTOR_APPEND(
+                listing->lines,
+                (struct listed){.row = line.row, .part = part, .depth = line.depth + 1});
 }
 
 void listing_print(struct listing *listing, size_t width, FILE *out) {

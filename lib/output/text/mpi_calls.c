@@ -79,14 +79,12 @@ static void print_code(const char *before, const struct snapshot_code *code, FIL
 static bool add_line(struct call_lines *lines, const char *words, int32_t rank, double age_s,
                      bool is_in_verdict) {
     const char *text = texts_get(&lines->texts, words);
-    uint64_t number = text ? map_get(&lines->numbers, (uintptr_t)text) : 0;
-    if (!number) {
-        if (!text || !VECTOR_EXTEND(lines->lines, lines->lines.count + 1) ||
-            !map_put(&lines->numbers, (uintptr_t)text, number = lines->lines.count))
-            return false;
-        lines->lines.items[number - 1] = (struct call_line){text, .least_s = age_s};
-    }
+    size_t number = text ? map_number(&lines->numbers, (uintptr_t)text) : 0;
+    if (!number || !VECTOR_EXTEND(lines->lines, number))
+        return false;
     struct call_line *line = &lines->lines.items[number - 1];
+    if (!line->text)
+        *line = (struct call_line){text, .least_s = age_s};
     number_set_add(&line->ranks, rank, rank);
     line->least_s = fmin(line->least_s, age_s);
     line->most_s = fmax(line->most_s, age_s);

@@ -37,10 +37,7 @@ void row_list_gather(row_list *list, const struct rows *rows, enum name_kind kin
     VECTOR_EACH (row, rows->list) {
         if (kind && row->kind != kind)
             continue;
-        const struct row **added = VECTOR_PUSH(*list);
-        listing->failed |= !added;
-        if (added)
-            *added = row;
+        listing->failed |= !VECTOR_APPEND(*list, row);
     }
 }
 

@@ -78,12 +78,9 @@ bool folded_write(const struct profile *profile, FILE *out) {
 }
 
 static struct stack *stack_of(struct folder *folder, int32_t tid) {
-    uint64_t number = map_get(&folder->stack_numbers, (uint32_t)tid);
-    if (number)
-        return &folder->stacks.items[number - 1];
-    struct stack *stack = VECTOR_PUSH(folder->stacks);
-    return stack && map_put(&folder->stack_numbers, (uint32_t)tid, folder->stacks.count) ? stack
-                                                                                         : NULL;
+    size_t number = map_number(&folder->stack_numbers, (uint32_t)tid);
+    return number && VECTOR_EXTEND(folder->stacks, number) ? &folder->stacks.items[number - 1]
+                                                           : NULL;
 }
 
 static bool count_span(struct folder *folder, struct stack *stack, const struct span *span) {

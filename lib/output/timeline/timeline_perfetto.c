@@ -159,14 +159,12 @@ static char *open_sequence(char *at, const struct sequence *sequence) {
 
 static bool write_thread(struct timeline_sink *sink, int32_t tid, const char *name) {
     struct writer *writer = (struct writer *)sink;
-    uint64_t number = map_get(&writer->sequence_numbers, (uint32_t)tid);
-    writer->sequence =
-        number ? &writer->sequences.items[number - 1] : VECTOR_PUSH(writer->sequences);
+    size_t number = map_number(&writer->sequence_numbers, (uint32_t)tid);
     char *at = reserve(writer, strlen(name));
-    if (!writer->sequence || !at ||
-        (!number && !map_put(&writer->sequence_numbers, (uint32_t)tid, writer->sequences.count)))
+    if (!number || !at || !VECTOR_EXTEND(writer->sequences, number))
         return false;
-    if (!number) {
+    writer->sequence = &writer->sequences.items[number - 1];
+    if (!writer->sequence->id) {
         *writer->sequence =
             (struct sequence){++writer->last_sequence, tid, ++writer->last_track, 0};
         at = open_sequence(at, writer->sequence);
