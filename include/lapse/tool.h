@@ -120,6 +120,10 @@ typedef struct lapse_callbacks {
     void (*push_scope_with)(const char *name, const lapse_attributes *attributes,
                             const int64_t *lap, uintptr_t scope);
     void (*pop_scope)(uintptr_t scope);
+
+    /* For a thread-safe tool that gathers data by itself. The last call holds, and one may repeat
+     * the one before. A signal handler may make it. */
+    void (*set_paused)(bool is_paused);
 } lapse_callbacks;
 
 #define LAPSE_LAP_NAME "lap"

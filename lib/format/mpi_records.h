@@ -10,6 +10,7 @@ enum {
     RECORD_MPI_THREAD,
     RECORD_MPI_COMMUNICATOR,
     RECORD_MPI_CHANNEL,
+    RECORD_MPI_PAUSES,
 };
 
 enum {
@@ -38,6 +39,13 @@ struct spool_mpi_process {
     uint32_t other_threads; /* started since MPI_Init, that have not called MPI */
     uint64_t start_tick;    /* MPI_Init's return, or a later reset; 0 before */
     uint64_t finalize_tick; /* MPI_Finalize's call, or 0 */
+};
+
+/* A call that begins in a pause adds to no time and no bytes. It still shows what it waits for. */
+struct spool_mpi_pauses {
+    struct spool_record record;
+    uint64_t ticks; /* of those that have ended, between start_tick and finalize_tick */
+    uint64_t since; /* 0 unless one is in force */
 };
 
 enum mpi_wait_kind {

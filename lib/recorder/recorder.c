@@ -131,6 +131,25 @@ static void note_alive(void) {
     SPOOL_SET(spool_head->alive_tick, clock_now());
 }
 
+static bool paused;
+
+static void set_paused(bool is_paused) {
+    STORE(paused, is_paused);
+    if (life_begin())
+        TELL_TOOLS(set_paused, (is_paused));
+}
+
+static bool is_paused(void) {
+    return LOAD(paused);
+}
+
+static void learn_rank(int32_t rank, int32_t ranks) {
+    if (spool_head->process.ranks > 1 || ranks == 1)
+        return;
+    SPOOL_SET(spool_head->process.rank, rank);
+    SPOOL_SET(spool_head->process.ranks, ranks);
+}
+
 static const struct spool_name *name_of(const char *text, enum name_kind kind) {
     return name_intern(&(struct name_key){.text = text, .kind = kind});
 }
@@ -205,7 +224,8 @@ static const struct recorder this_copy = {
               .query = read_so_far,
               .push_scope = scope_push,
               .push_scope_with = scope_push_with,
-              .pop_scope = scope_pop},
+              .pop_scope = scope_pop,
+              .set_paused = set_paused},
     .loaded = life_loaded,
     .attach = life_attach,
     .init = life_init,
@@ -220,6 +240,8 @@ static const struct recorder this_copy = {
     .now = now,
     .start_monotonic_ns = heartbeat_start_ns,
     .note_alive = note_alive,
+    .is_paused = is_paused,
+    .learn_rank = learn_rank,
     .name = name_of,
     .node = node_of,
     .begin_span = source_begin_span,

@@ -40,6 +40,10 @@ struct recorder {
     uint64_t (*start_monotonic_ns)(void);
     /* A killed job has lived at least until now. No system call. */
     void (*note_alive)(void);
+    /* For a tool that joins late. */
+    bool (*is_paused)(void);
+    /* The process's place in its job, for where the launcher has not told it. */
+    void (*learn_rank)(int32_t rank, int32_t ranks);
 
     /* Names last as long as the process. These take a lock only for a name or node that is new.
      * They return NULL, or 0, if memory has run out or the tree is full. */

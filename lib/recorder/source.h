@@ -45,6 +45,8 @@ struct recorder_tool {
     unsigned (*poll)(void);
     /* The last open start of a section that watch_sections has marked is closed. */
     void (*section_closed)(void);
+    /* As in lapse_callbacks. */
+    void (*set_paused)(bool is_paused);
 
     /* These are called in a guard, with no lock held. */
     void (*reset)(void);    /* after the header's epoch has changed */

@@ -78,6 +78,12 @@ uint32_t lapse_category(const char *name, uint32_t argb) {
     return number;
 }
 
+/* It starts the tools, as some gather data that no event brings. */
+void lapse_pause(void) {
+    host_listens();
+    tool_set_pause();
+}
+
 void lapse_report(void) {
     TELL_ALL(everyone(), report, ());
 }

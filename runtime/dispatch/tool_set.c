@@ -47,9 +47,25 @@ static void refresh_direct(void) {
     }
 }
 
-void lapse_pause(void) {
-    __atomic_fetch_add(&dispatch.pauses, 1, __ATOMIC_SEQ_CST);
+void tool_tell_of_pause(const struct tool *tool) {
+    for (int told = -1, is_paused; !tool->shielded && tool->hooks.set_paused; told = is_paused) {
+        is_paused = __atomic_load_n(&dispatch.pauses, __ATOMIC_SEQ_CST) != 0;
+        if (is_paused == told)
+            return;
+        tool->hooks.set_paused(is_paused);
+    }
+}
+
+static void announce_pauses(void) {
     refresh_direct();
+    const struct tool_set *present = tools_present();
+    EACH_TOOL (tool, present)
+        tool_tell_of_pause(tool);
+}
+
+void tool_set_pause(void) {
+    __atomic_fetch_add(&dispatch.pauses, 1, __ATOMIC_SEQ_CST);
+    announce_pauses();
 }
 
 void lapse_resume(void) {
@@ -60,7 +76,7 @@ void lapse_resume(void) {
     if (!pauses && tools_present()->count)
         message_once("lapse_resume was called with no pause in force, and is ignored. Check that "
                      "each resume has its pause");
-    refresh_direct();
+    announce_pauses();
 }
 
 void tool_set_choose_path(void) {

@@ -87,6 +87,10 @@ static inline bool tool_set_has(const struct tool_set *set, const struct tool *t
     return set->by_index[tool->index] == tool;
 }
 
+/* These two take no lock. */
+void tool_set_pause(void);
+void tool_tell_of_pause(const struct tool *tool);
+
 /* These need host_lock. */
 
 /* Makes the running ones among `tools` the present set. With `keeps_depth`, regions are counted

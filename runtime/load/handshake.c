@@ -110,5 +110,7 @@ void handshake_begin(struct tool *tool, int position, uint64_t kokkos_version) {
         handshake_pass_arguments(tool);
     if (receiver == tool)
         category_tell_all(tool);
+    if (LOAD(dispatch.pauses))
+        tool_tell_of_pause(tool);
     STORE_RELEASE(tool->running, true);
 }

@@ -68,6 +68,14 @@ TEST(Samples, AResetForgetsThem) {
     EXPECT_LT(profile["process"].value("user_s", 0.0), 0.39);
 }
 
+TEST(Samples, APauseLeavesOutThoseOfAllThreads) {
+    REQUIRE_SAMPLING();
+    Json profile = profile_of({"pause", "regions", "resume", "light", "pause", "short_threads"});
+    EXPECT_EQ(cpu_of(profile, "heavy"), 0);
+    EXPECT_EQ(cpu_of(profile, "in_thread"), 0);
+    EXPECT_THAT(cpu_of(profile, "light"), IsAboutSeconds(0.15));
+}
+
 TEST(Samples, TakeNoneOfTheProgramsDescriptors) {
     REQUIRE_SAMPLING();
     EXPECT_GT(cpu_of(profile_of({"descriptors"}), "light"), 0);

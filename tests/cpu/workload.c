@@ -161,6 +161,10 @@ int main(int argc, char **argv) {
             lapse_region_push("all");
         } else if (IS("reset")) {
             lapse_reset();
+        } else if (IS("pause")) {
+            lapse_pause();
+        } else if (IS("resume")) {
+            lapse_resume();
         } else if (IS("resets")) {
             reset_until_a_handler_exits();
         } else if (IS("cut_spool")) {

@@ -98,6 +98,16 @@ TEST_P(EachMpi, CountsEachCallOnceInEveryFortranBinding) {
 
 INSTANTIATE_TEST_SUITE_P(Real, EachMpi, testing::Values("openmpi", "mpich"));
 
+TEST(Fortran, IntegersOfEightBytesAreReadAsSuch) {
+    REQUIRE_MPI();
+    Sandbox box;
+    box.run(lapse_run() + launcher("openmpi", 2) + Words{test_program("wide_fortran")});
+    Json profile = report_of(box);
+    expect_calls(profile, {{"MPI_Alltoallv", {2, 48}}, {"MPI_Startall", {2, 40}}});
+    EXPECT_EQ(profile["traffic"], Json::parse(R"([{"from": 0, "to": 1, "bytes": 20},
+                                                  {"from": 1, "to": 0, "bytes": 20}])"));
+}
+
 TEST(MpiTable, GivesEachFunctionTheArgumentsOfItsPrototype) {
     REQUIRE_MPI();
     std::string header = read_file(MPICH_HEADERS "/mpi.h");
@@ -177,6 +187,13 @@ TEST(Preloading, LeavesAShellAndAProgramThatLooksForMpiAlone) {
     EXPECT_EQ(outcome.out, "serial\n1\n");
     EXPECT_EQ(outcome.err, "");
     EXPECT_TRUE(std::filesystem::is_empty(box.directory));
+}
+
+TEST(Preloading, ShowsNoMpiToDlsymOrToALibraryThatIsOpenedLater) {
+    REQUIRE_PRELOADING();
+    Outcome outcome = Sandbox().run({test_program("without_mpi"), test_program("looks_for_mpi.so")},
+                                    {{"LD_PRELOAD", tool_path("mpi")}});
+    EXPECT_EQ(outcome.out, "serial\n0\n");
 }
 
 TEST(Preloading, SaysThatAStaticMpiWasNotSeen) {

@@ -1,4 +1,5 @@
 /* cpu_tool: samples every thread, and charges each sample to a function and a region. */
+#include "cpu/pauses.h"
 #include "cpu/program.h"
 #include "cpu/sampler.h"
 #include "cpu/tasks.h"
@@ -61,6 +62,7 @@ const struct recorder_tool this_tool = {.name = "cpu_tool",
                                         .thread_started = thread_started,
                                         .thread_ended = thread_ended,
                                         .poll = poll,
+                                        .set_paused = pauses_note,
                                         .reset = sampler_reset,
                                         .catch_up = catch_up,
                                         .report = results_report,

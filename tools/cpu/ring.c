@@ -90,6 +90,8 @@ static int open_event(pid_t tid) {
         .mmap = 1,
         .mmap2 = 1,
         .sample_id_all = 1,
+        .use_clockid = 1,
+        .clockid = CLOCK_MONOTONIC,
     };
     return (int)syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }

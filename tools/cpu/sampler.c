@@ -1,6 +1,7 @@
 #include "cpu/sampler.h"
 
 #include "cpu/functions.h"
+#include "cpu/pauses.h"
 #include "cpu/tasks.h"
 #include "recording/tool.h"
 #include "support/map.h"
@@ -130,7 +131,10 @@ static void count_samples(size_t ready) {
     for (const struct sample *sample = samples; ready && sample < samples + ready; sample++) {
         struct code_place place = place_of(sample->address, sample->time, &may_scan);
         earliest = sample->time < earliest ? sample->time : earliest;
-        if (place.kind == CODE_MPI)
+        enum pause_state pause = pauses_at(sample->time);
+        if (pause != NOT_PAUSED)
+            sampler.batch.lost += pause == PAUSE_FORGOTTEN;
+        else if (place.kind == CODE_MPI)
             SET(usage->mpi_samples, usage->mpi_samples + 1);
         else if (place.kind == CODE_OPENMP)
             SET(usage->openmp_samples, usage->openmp_samples + 1);

@@ -109,8 +109,10 @@ static bool find_constants(struct abi *found, void *scope) {
         return false;
     }
     /* MPICH's is the second integer of a common block. */
-    found->fortran_in_place = found->has_int_handles ? address_of(scope, "mpipriv1_") + sizeof(int)
-                                                     : address_of(scope, "mpi_fortran_in_place_");
+    mpi_word place =
+        address_of(scope, found->has_int_handles ? "mpipriv1_" : "mpi_fortran_in_place_");
+    found->fortran_in_place[false] = place + (found->has_int_handles ? sizeof(int32_t) : 0);
+    found->fortran_in_place[true] = place + (found->has_int_handles ? sizeof(int64_t) : 0);
     for (enum handle_kind kind = 0; kind < HANDLE_KINDS; kind++)
         if (!found->has_int_handles || kind == HANDLE_FILE)
             FIND(found->from_fortran[kind], scope,
@@ -147,4 +149,14 @@ bool abi_detect(void *scope) {
 
 bool abi_serves(void *scope) {
     return abi.initialized && dlsym(scope, "PMPI_Initialized") == (void *)abi.initialized;
+}
+
+/* Not by the size of MPI_INTEGER: Intel's wide bindings lie on top of its ordinary library. */
+bool abi_has_wide_fortran(void *scope) {
+    void (*get_version)(int64_t *, int64_t *, int64_t *) =
+        (__typeof__(get_version))address_of(scope, "mpi_get_version_");
+    int64_t version = -1;
+    if (get_version)
+        get_version(&version, &(int64_t){0}, &(int64_t){0});
+    return version >= 0;
 }

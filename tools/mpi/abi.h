@@ -29,13 +29,13 @@ struct abi {
     bool has_int_handles; /* but for files */
     mpi_word world, null_communicator, null_type, null_request, no_operation, in_place;
     int any_source, any_tag, no_process, root, thread_multiple, cartesian, graph;
-    mpi_word fortran_in_place;
+    mpi_word fortran_in_place[2]; /* by whether integers are wide */
     /* Where predefined handles lie, at least those of types. The program has copies of some of Open
      * MPI's. */
     struct handle_range {
         mpi_word start, size;
     } predefined[2];
-    mpi_word (*from_fortran[HANDLE_KINDS])(int); /* NULL where the handle is the same */
+    mpi_word (*from_fortran[HANDLE_KINDS])(int64_t); /* NULL where the handle is the same */
 
     /* These are PMPI functions, so other tools do not see them. */
     int (*initialized)(int *flag);
@@ -66,6 +66,8 @@ extern HIDDEN struct abi abi;
 bool abi_detect(void *scope);
 /* Whether the MPI in `scope` is that one. */
 bool abi_serves(void *scope);
+/* Whether the Fortran bindings in `scope` take integers of eight bytes. */
+bool abi_has_wide_fortran(void *scope);
 
 static inline bool abi_is_predefined(mpi_word handle) {
     return handle - abi.predefined[0].start < abi.predefined[0].size ||

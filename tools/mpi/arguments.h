@@ -42,6 +42,15 @@ ALWAYS_INLINE bool is_fortran(struct arguments arguments) {
     return UNLIKELY(form_of(arguments) >= FORM_FORTRAN);
 }
 
+/* Of a wide integer, the lower half comes first. MPI itself uses no more. */
+ALWAYS_INLINE bool is_wide(struct arguments arguments) {
+    return is_fortran(arguments) && LOAD(arguments.binding->is_wide);
+}
+
+ALWAYS_INLINE int integer_at(struct arguments arguments, mpi_word array, int index) {
+    return ((const int *)array)[index && is_wide(arguments) ? 2 * (ptrdiff_t)index : index];
+}
+
 ALWAYS_INLINE mpi_word argument_word(struct arguments arguments, enum role role) {
     return arguments.words[position_of(arguments, role) - 1];
 }
@@ -61,7 +70,7 @@ ALWAYS_INLINE int64_t argument_count_at(struct arguments arguments, enum role ro
     mpi_word array = argument_word(arguments, role);
     return !array                                   ? 0
            : form_of(arguments) == FORM_LARGE_COUNT ? ((const int64_t *)array)[index]
-                                                    : ((const int *)array)[index];
+                                                    : integer_at(arguments, array, index);
 }
 
 /* Of an array, or of a handle that is passed by reference. 0 if there is none. */
@@ -71,9 +80,9 @@ ALWAYS_INLINE mpi_word argument_handle_at(struct arguments arguments, enum role 
     if (UNLIKELY(!array))
         return 0;
     if (is_fortran(arguments) && abi.from_fortran[kind])
-        return abi_from_fortran(kind, ((const int *)array)[index]);
+        return abi_from_fortran(kind, integer_at(arguments, array, index));
     if (is_fortran(arguments) || (abi.has_int_handles && kind != HANDLE_FILE))
-        return ((const uint32_t *)array)[index];
+        return (uint32_t)integer_at(arguments, array, index);
     return ((const mpi_word *)array)[index];
 }
 

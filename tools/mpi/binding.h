@@ -98,6 +98,7 @@ struct binding {
     uint8_t object_kind; /* of a NEW_OBJECT or FREED_OBJECT */
     bool is_prepared;    /* name and is_described are settled */
     bool is_described;   /* its MPI is that of `abi`, so its arguments can be read */
+    bool is_wide;        /* Fortran's integers have eight bytes */
     void *scope;         /* for dlsym, to find that MPI */
     struct binding *other;
     char text[40];

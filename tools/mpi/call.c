@@ -195,7 +195,10 @@ ALWAYS_INLINE void describe(struct call *call, struct arguments arguments) {
 static COLD bool prepare(struct binding *binding) {
     int saved_errno = errno;
     if (LOAD_ACQUIRE(mpi.is_described)) {
-        STORE(binding->is_described, abi_serves(binding->scope));
+        bool is_described = abi_serves(binding->scope);
+        STORE(binding->is_wide, is_described && binding->form >= FORM_FORTRAN &&
+                                    abi_has_wide_fortran(binding->scope));
+        STORE(binding->is_described, is_described);
         dlerror();
     }
     const struct spool_name *name = LOAD(binding->name);
@@ -242,16 +245,20 @@ ALWAYS_INLINE mpi_function enter(struct call *call, enum function function,
         describe(call, arguments);
 
     /* Of a series of tests and probes, the trace gets the first. */
+    bool is_paused = call->is_paused = LOAD(mpi.is_paused);
     uint64_t began =
-        mpi.recorder->begin_span(binding->name, !(polls && thread->has_polled), caller);
+        UNLIKELY(is_paused)
+            ? 0
+            : mpi.recorder->begin_span(binding->name, !(polls && thread->has_polled), caller);
     thread->has_polled = polls;
     thread->has_span = began;
     call->began = began = LIKELY(began) ? began : mpi.recorder->now();
     ptrdiff_t mirror = *mpi.mirror;
     struct spool_mpi_thread *record = thread->record;
     if (polls_again) {
-        RECORD_SET(mirror, record->polling_ticks,
-                   record->polling_ticks + ticks_between(record->last_poll, began));
+        if (LIKELY(!is_paused))
+            RECORD_SET(mirror, record->polling_ticks,
+                       record->polling_ticks + ticks_between(record->last_poll, began));
         return binding->next;
     }
     if (UNLIKELY(action_of(arguments) == FINALIZE))
@@ -333,7 +340,7 @@ ALWAYS_INLINE int leave(struct call *call, struct arguments arguments, int resul
         RECORD_SET(mirror, record->moved_bytes, LOAD(record->moved_bytes) + call->moved_bytes);
     if (UNLIKELY(is_life))
         pass_end_of_life(call, ended);
-    else
+    else if (LIKELY(!call->is_paused))
         RECORD_SET(mirror, record->ticks, LOAD(record->ticks) + ticks_between(call->began, ended));
     thread->frame = 0;
     return result;

@@ -12,7 +12,7 @@ struct call {
     uint64_t began;
     uint64_t moved_bytes;
     uint32_t wait_count;
-    bool is_described;
+    bool is_described, is_paused;
     struct span_payload payload;
     struct request request; /* that it makes */
 };

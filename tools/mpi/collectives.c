@@ -58,9 +58,10 @@ struct collective collective_measure_other(struct arguments arguments,
     /* In the root's group of an intercommunicator, only the root may send, and never to itself. */
     if (root < 0 && !(is_root && (action == BROADCAST || action == SCATTER)))
         return (struct collective){0};
-    bool is_in_place = has_argument(arguments, SEND_BUFFER) &&
-                       argument_word(arguments, SEND_BUFFER) ==
-                           (is_fortran(arguments) ? abi.fortran_in_place : abi.in_place);
+    bool is_in_place =
+        has_argument(arguments, SEND_BUFFER) &&
+        argument_word(arguments, SEND_BUFFER) ==
+            (is_fortran(arguments) ? abi.fortran_in_place[is_wide(arguments)] : abi.in_place);
     const struct buffer_roles *roles = is_in_place ? &receive_roles : &send_roles;
     /* A block of a rank's own size may be empty, and then nobody waits for it. */
     bool is_regular =

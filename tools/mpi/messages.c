@@ -16,8 +16,7 @@ static struct spool_mpi_channel *find_channel(const struct mpi_thread *thread, u
 
 static struct spool_mpi_channel *add_channel(struct mpi_thread *thread, uint64_t key,
                                              struct spool_mpi_channel body) {
-    struct spool_mpi_channel *channel =
-        mpi.recorder->add_record(RECORD_MPI_CHANNEL, &body, sizeof body, false);
+    struct spool_mpi_channel *channel = state_add_channel(body);
     if (channel && map_put(&thread->channels, key, (uintptr_t)channel))
         return channel;
     state_set_flag(MPI_MISCOUNTS);
@@ -55,7 +54,7 @@ struct spool_mpi_channel *channel_look_up(struct mpi_thread *thread, uint64_t ke
 void message_count_bytes(struct mpi_thread *thread, const struct envelope *envelope) {
     int32_t peer = communicator_world_rank(envelope->communicator, envelope->rank);
     struct spool_mpi_channel *channel = peer >= 0 ? shared_channel(thread, peer) : NULL;
-    if (channel)
+    if (channel && !LOAD(mpi.is_paused))
         SET(channel->bytes, channel->bytes + envelope->bytes);
 }
 

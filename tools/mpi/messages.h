@@ -67,7 +67,8 @@ ALWAYS_INLINE struct spool_mpi_wait message_post(struct mpi_thread *thread,
     uint64_t ordinal = 1 + (posting == POST_SEND ? channel->sends : channel->receives);
     if (posting == POST_SEND) {
         SET(channel->sends, ordinal);
-        SET(channel->bytes, channel->bytes + envelope->bytes);
+        if (LIKELY(!LOAD(mpi.is_paused)))
+            SET(channel->bytes, channel->bytes + envelope->bytes);
     } else if (posting == POST_RECEIVE) {
         SET(channel->receives, ordinal);
     }

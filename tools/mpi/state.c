@@ -2,7 +2,9 @@
 
 #include "mpi/abi.h"
 #include "mpi/recorder_loader.h"
+#include "support/clock.h"
 #include "support/guard.h"
+#include "support/numbers.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -18,6 +20,10 @@ struct mpi_state mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
 __thread struct mpi_thread *own_thread;
 
 static struct mpi_thread *threads; /* a list that only grows, at its head */
+static struct channel {
+    struct spool_mpi_channel record;
+    struct channel *next;
+} * channels; /* likewise */
 static int live_threads;
 /* MPI's own, Lapse's, and the pools of libraries. */
 static int threads_at_init;
@@ -67,6 +73,22 @@ static void reset(void) {
         SET(record->polling_ticks, 0);
         SET(record->moved_bytes, 0);
     }
+    for (struct channel *channel = LOAD_ACQUIRE(channels); channel; channel = channel->next)
+        SET(channel->record.bytes, 0);
+    SET(mpi.pauses->ticks, 0);
+}
+
+static void set_paused(bool is_paused) {
+    if (!LOAD_ACQUIRE(mpi.is_recording) ||
+        __atomic_exchange_n(&mpi.is_paused, is_paused, __ATOMIC_RELAXED) == is_paused ||
+        LOAD(mpi.process->finalize_tick))
+        return;
+    uint64_t now = mpi.recorder->now();
+    uint64_t start = LOAD(mpi.process->start_tick);
+    uint64_t since = LOAD(mpi.pauses->since);
+    SET(mpi.pauses->since, is_paused ? now : 0);
+    if (start && since)
+        SET(mpi.pauses->ticks, LOAD(mpi.pauses->ticks) + ticks_between(larger(start, since), now));
 }
 
 static const struct recorder_tool tool = {
@@ -75,6 +97,7 @@ static const struct recorder_tool tool = {
     .begin = stop_in_child,
     .thread_ended = end_thread,
     .poll = beat,
+    .set_paused = set_paused,
     .reset = reset,
 };
 
@@ -87,8 +110,11 @@ static void start_recording(void) {
     mpi.mirror = mpi.recorder->mirror;
     struct spool_mpi_process process = {0};
     mpi.process = mpi.recorder->add_record(RECORD_MPI_PROCESS, &process, sizeof process, false);
+    struct spool_mpi_pauses pauses = {0};
+    mpi.pauses = mpi.recorder->add_record(RECORD_MPI_PAUSES, &pauses, sizeof pauses, false);
     pthread_atfork(NULL, NULL, stop_in_child);
-    STORE_RELEASE(mpi.is_recording, mpi.process != NULL);
+    STORE_RELEASE(mpi.is_recording, mpi.process && mpi.pauses);
+    set_paused(mpi.recorder->is_paused());
 }
 
 static bool add_thread_record(struct mpi_thread *thread, uint32_t capacity) {
@@ -177,7 +203,17 @@ void state_note_init(struct mpi_thread *thread, void *scope, uint64_t tick) {
     }
     SET(mpi.process->rank, rank);
     SET(mpi.process->size, size);
+    mpi.recorder->learn_rank(rank, size);
     STORE_RELEASE(mpi.is_described, true);
+}
+
+struct spool_mpi_channel *state_add_channel(struct spool_mpi_channel body) {
+    struct channel *added = mpi.recorder->add_record(
+        RECORD_MPI_CHANNEL, &(struct channel){body, NULL}, sizeof *added, false);
+    while (added && !__atomic_compare_exchange_n(&channels, &added->next, added, false,
+                                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        ;
+    return added ? &added->record : NULL;
 }
 
 void state_set_flag(enum mpi_process_flag flag) {

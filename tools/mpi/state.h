@@ -32,7 +32,9 @@ struct mpi_state {
     const struct recorder *recorder;
     const ptrdiff_t *mirror;
     struct spool_mpi_process *process;
+    struct spool_mpi_pauses *pauses;
     bool is_recording;
+    bool is_paused;
     bool is_described; /* from the return of a known MPI's MPI_Init to its MPI_Finalize */
     bool is_threaded;  /* MPI_THREAD_MULTIPLE */
     pthread_mutex_t lock;
@@ -49,6 +51,8 @@ struct mpi_thread *state_add_thread(void);
 bool state_make_room_for_waits(struct mpi_thread *thread, uint32_t count);
 /* `scope` is where the MPI_Init that has returned was found. */
 void state_note_init(struct mpi_thread *thread, void *scope, uint64_t tick);
+/* NULL without memory. A reset clears its bytes. */
+struct spool_mpi_channel *state_add_channel(struct spool_mpi_channel body);
 void state_set_flag(enum mpi_process_flag flag);
 
 /* For the tables that threads share. Below MPI_THREAD_MULTIPLE, the program orders its calls. */

@@ -26,6 +26,8 @@ static bool compare(struct comparison *comparison) {
 }
 
 bool balance_find(struct profile *profile, const struct census *census) {
+    if (!mpi_pauses_agree(&profile->mpi))
+        return true;
     struct comparison comparison = {.profile = profile, .census = census};
     bool sound = VECTOR_EXTEND(comparison.ranks, census->ranks.count);
     for (uint32_t group = 0; sound && group < census->groups.count; group++) {

@@ -10,6 +10,7 @@ const struct json_field mpi_rank_fields[] = {
     RANK(mpi_s, AMOUNT, NEEDED),
     JSON_FIELD("finalized", FLAG, WRITTEN, struct mpi_rank, has_finalized),
     RANK(moved_bytes, COUNT, WRITTEN),
+    RANK(paused_s, AMOUNT, UNLESS_ZERO),
     RANK(open_s, AMOUNT, UNLESS_ZERO),
     RANK(polling_s, AMOUNT, UNLESS_ZERO),
     RANK(other_threads_s, AMOUNT, UNLESS_ZERO),
@@ -85,7 +86,7 @@ bool verdict_write(const struct profile *profile, cJSON *top) {
 /* One rank of several has no balance. */
 bool efficiency_write(const struct profile *profile, cJSON *top) {
     struct efficiency efficiency = mpi_efficiency(&profile->mpi);
-    return efficiency.run_s <= 0 ||
+    return efficiency.run_s <= 0 || !mpi_pauses_agree(&profile->mpi) ||
            (profile->mpi.ranks.count == 1 && profile->processes.items->identity.ranks != 1) ||
            json_put(top, "efficiency", json_of_fields(efficiency_fields, &efficiency));
 }

@@ -48,11 +48,16 @@ bool mpi_figures_from_spool(struct mpi_figures *figures, const struct spool *spo
     if (!rank)
         return false;
     uint64_t end = process->finalize_tick ? process->finalize_tick : last_tick;
+    uint64_t all_ticks = ticks_between(process->start_tick, end);
+    struct spool_mpi_pauses pauses = mpi_pauses_of(spool);
+    end = pauses.since ? smaller(pauses.since, end) : end;
+    uint64_t run_ticks = ticks_between(pauses.ticks, ticks_between(process->start_tick, end));
     *rank = (struct mpi_rank){
         .rank = mpi_rank_of(spool, process),
         .has_finalized = process->finalize_tick,
         .takes_any = process->flags & MPI_TAKES_ANY,
-        .run_s = spool_seconds(spool, ticks_between(process->start_tick, end)),
+        .run_s = spool_seconds(spool, run_ticks),
+        .paused_s = spool_seconds(spool, all_ticks - run_ticks),
     };
     VECTOR_EACH (record, spool->records) {
         const struct spool_mpi_thread *thread = mpi_thread_in(*record);
@@ -73,6 +78,7 @@ static void add_to_rank(struct mpi_rank *into, const struct mpi_rank *from) {
     into->has_finalized &= from->has_finalized;
     into->takes_any |= from->takes_any;
     into->run_s += from->run_s;
+    into->paused_s += from->paused_s;
     into->mpi_s += from->mpi_s;
     into->open_s += from->open_s;
     into->polling_s += from->polling_s;
@@ -112,6 +118,18 @@ bool mpi_is_poll(const char *function) {
 
 double mpi_useful_seconds(const struct mpi_rank *rank) {
     return fmax(rank->run_s - rank->mpi_s, 0);
+}
+
+bool mpi_pauses_agree(const struct mpi_figures *figures) {
+    double least_s = INFINITY;
+    double most_s = 0;
+    double run_s = 0;
+    VECTOR_EACH (rank, figures->ranks) {
+        least_s = fmin(least_s, rank->paused_s);
+        most_s = fmax(most_s, rank->paused_s);
+        run_s = fmax(run_s, rank->run_s);
+    }
+    return most_s - least_s <= 0.05 * run_s;
 }
 
 struct efficiency mpi_efficiency(const struct mpi_figures *figures) {

@@ -10,7 +10,8 @@ struct mpi_rank {
     bool has_finalized;
     bool takes_any;         /* it received with MPI_ANY_SOURCE or MPI_ANY_TAG */
     double run_s;           /* from MPI_Init's return to MPI_Finalize, or to the recording's end */
-    double mpi_s;           /* of that */
+    double paused_s;        /* between those too, and left out of run_s */
+    double mpi_s;           /* of run_s */
     double open_s;          /* of mpi_s, in a call that has not returned */
     double polling_s;       /* outside MPI, between tests or probes that found nothing */
     double other_threads_s; /* in MPI on threads that did not call MPI_Init */
@@ -44,6 +45,8 @@ void mpi_figures_free(struct mpi_figures *figures);
 /* Is this function a test or a probe, which a program may call any number of times as it waits? */
 bool mpi_is_poll(const char *function);
 double mpi_useful_seconds(const struct mpi_rank *rank);
+/* If not, the ranks' times are of different parts of the run, and say nothing of its balance. */
+bool mpi_pauses_agree(const struct mpi_figures *figures);
 /* All zero if no rank has run under MPI. */
 struct efficiency mpi_efficiency(const struct mpi_figures *figures);
 

@@ -17,6 +17,13 @@ static inline const struct spool_mpi_process *mpi_process_of(const struct spool 
     return NULL;
 }
 
+static inline struct spool_mpi_pauses mpi_pauses_of(const struct spool *spool) {
+    VECTOR_EACH (record, spool->records)
+        if (record_if(*record, RECORD_MPI_PAUSES, sizeof(struct spool_mpi_pauses)))
+            return *(const struct spool_mpi_pauses *)*record;
+    return (struct spool_mpi_pauses){0};
+}
+
 /* MPI's own word, or else the launcher's. */
 static inline int32_t mpi_rank_of(const struct spool *spool,
                                   const struct spool_mpi_process *process) {

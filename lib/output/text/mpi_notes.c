@@ -35,12 +35,19 @@ void mpi_print_summary(const struct profile *profile, FILE *out) {
     if (efficiency.run_s <= 0)
         return;
     bool has_finalized = true;
-    VECTOR_EACH (rank, profile->mpi.ranks)
+    bool has_paused = false;
+    VECTOR_EACH (rank, profile->mpi.ranks) {
         has_finalized &= rank->has_finalized;
-    display_sentence(out, "MPI takes %s of the %s %s.", display_share(efficiency.mpi_share, 1).text,
+        has_paused |= rank->paused_s > 0;
+    }
+    display_sentence(out, "MPI takes %s of the %s %s%s.",
+                     display_share(efficiency.mpi_share, 1).text,
                      display_seconds(efficiency.run_s).text,
-                     has_finalized ? "between MPI_Init and MPI_Finalize" : "since MPI_Init");
-    if (profile->mpi.ranks.count > 1)
+                     has_finalized ? "between MPI_Init and MPI_Finalize" : "since MPI_Init",
+                     has_paused ? ", without pauses" : "");
+    if (!mpi_pauses_agree(&profile->mpi))
+        display_sentence(out, "The ranks paused for different times, so their balance is unknown.");
+    else if (profile->mpi.ranks.count > 1)
         display_sentence(out, "Parallel efficiency is %s: load balance %s times communication %s.",
                          display_share(efficiency.parallel, 1).text,
                          display_share(efficiency.load_balance, 1).text,
