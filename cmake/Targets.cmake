@@ -38,6 +38,8 @@ function(lapse_configure target)
     $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
   # Never unloaded: exit, fork and thread-exit handlers point into the library.
   target_link_options(${target} PRIVATE LINKER:--gc-sections,-z,nodelete -static-libgcc)
+  # Two segments in place of four load sooner.
+  target_link_options(${target} PRIVATE LINKER:-z,noseparate-code)
 endfunction()
 
 # A static library that is linked into the product and not installed.

@@ -244,7 +244,7 @@ void options_load(const char *start_directory) {
     for (size_t option = 0; option < OPTION_TOTAL; option++) {
         const char *variable = declarations[option].variable;
         const char *value = secure_getenv(variable);
-        char *copy = strdup(value ? value : "");
+        char *copy = value ? strdup(value) : NULL;
         if (copy)
             assign(FROM_VARIABLE, variable, copy, "environment");
         free(copy);

@@ -32,6 +32,8 @@ bool spelling_is_one_slip(const char *a, const char *b) {
         a++, b++;
     if (!*a || !*b)
         return strlen(a) + strlen(b) == 1;
+    if (a[1] != b[1] && a[1] != b[0] && a[0] != b[1])
+        return false;
     return strcmp(a + 1, b + 1) == 0 || strcmp(a + 1, b) == 0 || strcmp(a, b + 1) == 0 ||
            (a[0] == b[1] && a[1] == b[0] && strcmp(a + 2, b + 2) == 0);
 }
