@@ -256,11 +256,11 @@ enum {
     BUCKET_TOTAL = BUCKETS_PER_PAGE * BUCKET_PAGES,
 };
 
-/* Lengths below 16 ticks have a bucket each. From there on an octave has eight. */
+/* Lengths below 16 ticks have a bucket each. From there on an octave has eight. The last
+ * ends at 2^62 ticks, which is decades. */
 static inline unsigned bucket_of(uint64_t ticks) {
     unsigned shift = 60U - (unsigned)__builtin_clzll(ticks | 8);
-    unsigned bucket = shift * BUCKETS_PER_OCTAVE + (unsigned)(ticks >> shift);
-    return bucket < BUCKET_TOTAL ? bucket : BUCKET_TOTAL - 1;
+    return shift * BUCKETS_PER_OCTAVE + (unsigned)(ticks >> shift);
 }
 
 /* The least length in a bucket; `bucket` may be BUCKET_TOTAL. */

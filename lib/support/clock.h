@@ -32,7 +32,7 @@ ALWAYS_INLINE uint64_t clock_now(void) {
 
 /* Counters of different cores can disagree by a few ticks. */
 ALWAYS_INLINE uint64_t ticks_between(uint64_t earlier, uint64_t later) {
-    return later > earlier ? later - earlier : 0;
+    return LIKELY(later > earlier) ? later - earlier : 0;
 }
 
 /* A tick, and what another clock read at that moment. */

@@ -137,7 +137,7 @@ ALWAYS_INLINE struct thread *count_directly(const struct tool_set *direct, bool 
     return LIKELY(counts) ? thread : NULL;
 }
 
-static NOINLINE void push_shielded(const char *name, lapse_scope *scope) {
+EVENT_PATH NOINLINE static void push_shielded(const char *name, lapse_scope *scope) {
     const struct tool_set *tools = lone_shielded_tool();
     struct thread *thread = LIKELY(name) ? count_directly(tools, true, NULL) : NULL;
     if (UNLIKELY(!thread)) {
@@ -149,18 +149,25 @@ static NOINLINE void push_shielded(const char *name, lapse_scope *scope) {
     if (LIKELY(span_stack_depth(&thread->regions) == 1))
         keep_outermost_name(thread, name);
     struct tool *tool = tools->tools[0];
-    BEHIND_SHIELD(tool, if (span_may_begin(tool, SPAN_REGION, key_of(thread, SPAN_REGION), 0))
+    BEHIND_SHIELD(tool, if (shield_open_span(tool, SPAN_REGION, key_of(thread, SPAN_REGION), 0))
                             tools->direct.push(name));
 }
 
-static NOINLINE void pop_shielded(const lapse_scope *scope) {
+EVENT_PATH NOINLINE static void pop_shielded(const lapse_scope *scope) {
     const struct tool_set *tools = lone_shielded_tool();
     const struct thread *thread = count_directly(tools, false, scope);
-    if (LIKELY(thread))
-        BEHIND_SHIELD(tools->tools[0],
-                      span_end(tools->tools[0], SPAN_REGION, key_of(thread, SPAN_REGION), 0));
-    else
+    if (UNLIKELY(!thread)) {
         pop_slowly(scope);
+        return;
+    }
+    struct tool *tool = tools->tools[0];
+    uint32_t key = key_of(thread, SPAN_REGION);
+    BEHIND_SHIELD(tool, {
+        if (LIKELY(shield_drop_last_span(tool, key, 0)))
+            tools->direct.pop();
+        else
+            span_end(tool, SPAN_REGION, key, 0);
+    });
 }
 
 EVENT_PATH void lapse_region_push(const char *name) {

@@ -75,13 +75,14 @@ void hold_wait(struct hold *hold);
 void hold_release(const struct hold *hold);
 void hold_abandon(void *hold);
 
-ALWAYS_INLINE void hold_begin(struct hold *hold, struct lock *lock) {
+/* Returns hold->outermost. `may_be_mine` is false if the caller has just looked. */
+ALWAYS_INLINE bool hold_enter(struct hold *hold, struct lock *lock, bool may_be_mine) {
     if (UNLIKELY(!LOAD_ACQUIRE(thread_index.is_current)))
         hold_prepare();
     hold->saved_errno = THREAD_FIELD(int, error_number);
-    hold->outermost = !lock_is_mine(lock);
+    hold->outermost = !may_be_mine || !lock_is_mine(lock);
     if (UNLIKELY(!hold->outermost))
-        return;
+        return false;
     hold->lock = lock;
     hold->cancel_state = -1;
     hold->on_jump.__routine = hold_abandon;
@@ -90,11 +91,17 @@ ALWAYS_INLINE void hold_begin(struct hold *hold, struct lock *lock) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     STORE(THREAD_FIELD(void *, on_jump), &hold->on_jump);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (LIKELY(IS_ALONE))
+    bool is_alone = IS_ALONE;
+    if (LIKELY(is_alone))
         STORE(lock->owner, thread_identity());
     else
         hold_wait(hold);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return is_alone || hold->outermost;
+}
+
+ALWAYS_INLINE void hold_begin(struct hold *hold, struct lock *lock) {
+    hold_enter(hold, lock, true);
 }
 
 ALWAYS_INLINE void hold_end(struct hold *hold) {

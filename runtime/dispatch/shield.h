@@ -20,11 +20,10 @@ extern HIDDEN const struct tool *shield_last_tool;
 /* Held while tools are finalized outside host_lock, so that exit waits for them. */
 extern HIDDEN struct lock finalize_lock;
 
-#define BEHIND_SHIELD(tool, statement)                                                             \
+#define SHIELD(tool, may_hold, statement)                                                          \
     do {                                                                                           \
         struct hold hold_;                                                                         \
-        hold_begin(&hold_, &host_lock);                                                            \
-        if (LIKELY(hold_.outermost && (tool)->running)) {                                          \
+        if (LIKELY(hold_enter(&hold_, &host_lock, may_hold) && (tool)->running)) {                 \
             shield_last_tool = (tool);                                                             \
             statement;                                                                             \
         }                                                                                          \
@@ -35,7 +34,7 @@ extern HIDDEN struct lock finalize_lock;
 #define WITH_TOOL(tool, statement)                                                                 \
     do {                                                                                           \
         if ((tool)->shielded) {                                                                    \
-            BEHIND_SHIELD(tool, statement);                                                        \
+            SHIELD(tool, true, statement);                                                         \
         } else {                                                                                   \
             statement;                                                                             \
         }                                                                                          \
@@ -45,6 +44,9 @@ extern HIDDEN struct lock finalize_lock;
 ALWAYS_INLINE const struct tool_set *lone_shielded_tool(void) {
     return LIKELY(!lock_is_mine(&host_lock)) ? LOAD_ACQUIRE(dispatch.shielded) : NULL;
 }
+
+/* For that tool. */
+#define BEHIND_SHIELD(tool, statement) SHIELD(tool, false, statement)
 
 /* Calls one hook, if the tool has it. */
 #define TELL(tool, hook, arguments)                                                                \
@@ -81,12 +83,9 @@ static inline uint32_t shield_key_of(uint32_t thread_number, enum span_kind kind
 
 /* The rest is for use inside WITH_TOOL, or with host_lock. */
 
-/* Before a begin hook. False if the hook must not be called. */
-ALWAYS_INLINE bool span_may_begin(struct tool *tool, enum span_kind kind, uint32_t key,
-                                  uint64_t id) {
-    if (UNLIKELY(!tool->shielded))
-        return true;
-    struct open_start *span = LIKELY(key) ? open_starts_next(&tool->open_spans) : NULL;
+ALWAYS_INLINE bool shield_open_span(struct tool *tool, enum span_kind kind, uint32_t key,
+                                    uint64_t id) {
+    struct open_start *span = open_starts_next(&tool->open_spans);
     if (LIKELY(span)) {
         span->id = key;
         span->flags = kind;
@@ -96,22 +95,30 @@ ALWAYS_INLINE bool span_may_begin(struct tool *tool, enum span_kind kind, uint32
     return span;
 }
 
+/* Before a begin hook. False if the hook must not be called. */
+ALWAYS_INLINE bool span_may_begin(struct tool *tool, enum span_kind kind, uint32_t key,
+                                  uint64_t id) {
+    return UNLIKELY(!tool->shielded) || (LIKELY(key) && shield_open_span(tool, kind, key, id));
+}
+
 /* The latest span with this key, or the one among them with this `scope`. NULL if there is none. */
 struct open_start *shield_find_span(struct tool *tool, uint32_t key, uint64_t scope);
 void shield_close_span(struct tool *tool, struct open_start *span);
 
-ALWAYS_INLINE void span_end(struct tool *tool, enum span_kind kind, uint32_t key, uint64_t id) {
-    if (UNLIKELY(!tool->shielded)) {
-        call_end_hook(tool, kind, id);
-        return;
-    }
+/* The usual end: of the last span. False, with nothing done, if it is another's. */
+ALWAYS_INLINE bool shield_drop_last_span(struct tool *tool, uint32_t key, uint64_t id) {
     const struct open_start *last = open_starts_last(&tool->open_spans, key);
-    if (LIKELY(key && last && last->value == id)) {
-        open_starts_drop_last(&tool->open_spans);
+    if (UNLIKELY(!last || last->value != id))
+        return false;
+    open_starts_drop_last(&tool->open_spans);
+    return true;
+}
+
+ALWAYS_INLINE void span_end(struct tool *tool, enum span_kind kind, uint32_t key, uint64_t id) {
+    if (UNLIKELY(!tool->shielded) || (LIKELY(key) && shield_drop_last_span(tool, key, id)))
         call_end_hook(tool, kind, id);
-    } else {
+    else
         shield_close_span(tool, shield_find_span(tool, key, kind == SPAN_REGION ? id : 0));
-    }
 }
 
 /* Ends, innermost first, all that a shielded tool has open. */

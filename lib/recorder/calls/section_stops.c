@@ -100,10 +100,26 @@ NOINLINE static void stop_slowly(struct thread *thread, uint32_t id) {
 }
 
 /* What is left of a stop whose interval has filled the tally. */
-NOINLINE static void bin_and_finish(struct thread *thread, struct section_tally *tally, bool traced,
-                                    uint64_t now) {
+EVENT_PATH NOINLINE static void bin_and_finish(struct thread *thread, struct section_tally *tally,
+                                               bool traced, uint64_t now) {
     section_bin_intervals(tally);
     thread_finish_event(thread, traced, EVENT_END, tally->figures.common.subject, now);
+}
+
+ALWAYS_INLINE void stop_quickly(struct thread *thread, struct section_tally *tally, bool traced) {
+    struct spool_figures *figures = &tally->figures.common;
+    ptrdiff_t mirror = thread->mirror;
+    uint64_t now = clock_read(true);
+    uint64_t ticks = ticks_between(figures->stamp, now);
+    open_starts_drop_last(&thread->head.starts);
+    /* First, so that the interval is never both in the total and still open. */
+    RECORD_SET(mirror, figures->stamp, now);
+    bool is_full = section_note_interval(mirror, tally, ticks);
+    RECORD_SET(mirror, figures->open, 0);
+    if (UNLIKELY(is_full))
+        bin_and_finish(thread, tally, traced, now);
+    else
+        thread_finish_event(thread, traced, EVENT_END, figures->subject, now);
 }
 
 /* A destroy leaves no start open, so finding the start also proves that the section lives. */
@@ -116,24 +132,14 @@ EVENT_PATH void section_stop(uint32_t id) {
         return;
     }
     struct section_tally *tally = start->subject;
-    struct spool_figures *figures = &tally->figures.common;
-    if (UNLIKELY(figures->open != 1 || tally->figures.flags)) {
+    if (UNLIKELY(tally->figures.common.open != 1 || tally->figures.flags)) {
         stop_slowly(thread, id);
         return;
     }
-    ptrdiff_t mirror = thread->mirror;
-    bool traced = !(start->flags & START_IS_UNTRACED);
-    uint64_t now = clock_read(true);
-    uint64_t ticks = ticks_between(figures->stamp, now);
-    open_starts_drop_last(&thread->head.starts);
-    /* First, so that the interval is never both in the total and still open. */
-    RECORD_SET(mirror, figures->stamp, now);
-    bool is_full = section_note_interval(mirror, tally, ticks);
-    RECORD_SET(mirror, figures->open, 0);
-    if (UNLIKELY(is_full))
-        bin_and_finish(thread, tally, traced, now);
+    if (LIKELY(!(start->flags & START_IS_UNTRACED)))
+        stop_quickly(thread, tally, true);
     else
-        thread_finish_event(thread, traced, EVENT_END, figures->subject, now);
+        stop_quickly(thread, tally, false);
 }
 
 /* It leaves the thread. */

@@ -112,6 +112,19 @@ NOINLINE static void start_slowly(struct thread *thread, uint32_t id) {
     thread_exit_hook(thread);
 }
 
+ALWAYS_INLINE void start_quickly(struct thread *thread, struct section_tally *tally, uint32_t id,
+                                 bool traced) {
+    struct spool_figures *figures = &tally->figures.common;
+    /* With many sections these have left the cache, and the stop will want them. */
+    __builtin_prefetch((char *)&tally->figures.flags + thread->mirror, 1);
+    if (LIKELY(tally->bins))
+        __builtin_prefetch(tally->bins, 1);
+    uint64_t now = thread_now_for_trace(thread, traced);
+    note_start(thread, tally, id, START_IS_OUTERMOST | (traced ? 0 : START_IS_UNTRACED), now);
+    figures_open(thread->mirror, figures, now);
+    thread_finish_event(thread, traced, EVENT_BEGIN, figures->subject, now);
+}
+
 /* The usual start makes no call but its last, and so saves no register. */
 EVENT_PATH void section_start(uint32_t id) {
     struct thread *thread = thread_enter_at_once();
@@ -121,21 +134,15 @@ EVENT_PATH void section_start(uint32_t id) {
         return;
     }
     struct section_tally *tally = section->tally;
-    struct spool_figures *figures = &tally->figures.common;
-    bool traced = LOAD(thread->is_tracing);
-    if (UNLIKELY(figures->open || tally->figures.flags || !thread->has_counter ||
-                 thread->head.starts.count == thread->head.starts.capacity ||
-                 (traced && !stream_has_room(&thread->stream)))) {
+    if (UNLIKELY(tally->figures.common.open || tally->figures.flags || !thread->has_counter ||
+                 thread->head.starts.count == thread->head.starts.capacity))
         start_slowly(thread, id);
-        return;
-    }
-    /* With many sections these have left the cache, and the stop will want them. */
-    __builtin_prefetch((char *)&tally->figures.flags + thread->mirror, 1);
-    __builtin_prefetch(tally->bins ? (void *)tally->bins : tally, 1); /* NULL costs a page walk */
-    uint64_t now = thread_now_for_trace(thread, traced);
-    note_start(thread, tally, id, START_IS_OUTERMOST | (traced ? 0 : START_IS_UNTRACED), now);
-    figures_open(thread->mirror, figures, now);
-    thread_finish_event(thread, traced, EVENT_BEGIN, figures->subject, now);
+    else if (UNLIKELY(!LOAD(thread->is_tracing)))
+        start_quickly(thread, tally, id, false);
+    else if (LIKELY(stream_has_room(&thread->stream)))
+        start_quickly(thread, tally, id, true);
+    else
+        start_slowly(thread, id);
 }
 
 uint32_t sections_node(struct thread *thread, uint32_t parent, bool watches) {

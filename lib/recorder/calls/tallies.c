@@ -7,8 +7,10 @@
 
 #include <string.h>
 
-static struct spool_bins *next_of(const struct spool_bins *bins) {
-    return (struct spool_bins *)(uintptr_t)bins->next;
+/* NULL once the ring has been gone round. */
+static struct spool_bins *next_of(const struct section_tally *tally,
+                                  const struct spool_bins *bins) {
+    return bins->next == (uintptr_t)tally->bins ? NULL : (struct spool_bins *)(uintptr_t)bins->next;
 }
 
 /* A record lies around the first interval that needs it, so most sections need only one. */
@@ -19,37 +21,53 @@ COLD static struct spool_bins *add_bins(struct section_tally *tally, uint64_t bu
                                .first_bucket = ticks_between(BINS_PER_RECORD / 2, bucket)};
     record_lock();
     struct spool_bins *bins = records_add(RECORD_BINS, &empty, sizeof empty, true);
-    struct spool_bins *last = tally->bins;
-    while (last && last->next)
-        last = next_of(last);
-    if (last)
-        last->next = (uintptr_t)bins;
-    else
+    if (bins) {
+        struct spool_bins *before = tally->bins ? tally->bins : bins;
+        bins->next = before->next;
+        before->next = (uintptr_t)bins;
         tally->bins = bins;
+    }
     record_unlock();
     return bins;
 }
 
-static bool has_room(const struct spool_bins *bins, uint64_t bucket) {
+ALWAYS_INLINE bool has_room(const struct spool_bins *bins, uint64_t bucket) {
     uint64_t at = bucket - bins->first_bucket;
-    return at < BINS_PER_RECORD && bins->counts[at] < UINT32_MAX;
+    return LIKELY(at < BINS_PER_RECORD) && LIKELY(bins->counts[at] < UINT32_MAX);
 }
 
-void section_bin_intervals(struct section_tally *tally) {
+ALWAYS_INLINE void count_in(ptrdiff_t mirror, struct spool_bins *bins, uint64_t bucket) {
+    uint32_t *count = &bins->counts[bucket - bins->first_bucket];
+    RECORD_SET(mirror, *count, *count + 1);
+}
+
+/* Those from `at` on. The ring turns to each record that is used. */
+NOINLINE static void bin_anywhere(struct section_tally *tally, size_t at) {
+    for (; at < UNBINNED_INTERVALS; at++) {
+        uint64_t bucket = tally->figures.unbinned[at];
+        struct spool_bins *bins = tally->bins;
+        while (bins && !has_room(bins, bucket))
+            bins = next_of(tally, bins);
+        if (bins || (bins = add_bins(tally, bucket)))
+            count_in(spool_mirror, tally->bins = bins, bucket);
+    }
+}
+
+EVENT_PATH void section_bin_intervals(struct section_tally *tally) {
     const ptrdiff_t mirror = spool_mirror;
     /* First, so that a kill leaves none of them counted twice. */
     RECORD_SET(mirror, tally->figures.unbinned_count, 0);
     if (!spool_has(SPOOL_TIMER))
         return;
+    struct spool_bins *bins = tally->bins;
+#pragma GCC unroll 8
     for (size_t at = 0; at < UNBINNED_INTERVALS; at++) {
         uint64_t bucket = tally->figures.unbinned[at];
-        struct spool_bins *bins = tally->bins;
-        while (bins && UNLIKELY(!has_room(bins, bucket)))
-            bins = next_of(bins);
-        if (UNLIKELY(!bins) && !(bins = add_bins(tally, bucket)))
-            continue;
-        uint32_t *count = &bins->counts[bucket - bins->first_bucket];
-        RECORD_SET(mirror, *count, *count + 1);
+        if (UNLIKELY(!bins) || !has_room(bins, bucket)) {
+            bin_anywhere(tally, at);
+            return;
+        }
+        count_in(mirror, bins, bucket);
     }
 }
 
@@ -98,7 +116,7 @@ void section_start_over(struct section_tally *tally) {
     struct spool_section_figures *figures = &tally->figures;
     size_t size = offsetof(struct spool_section_figures, flags) - sizeof figures->common;
     record_mirror(spool_mirror, memset((char *)figures + sizeof figures->common, 0, size), size);
-    for (struct spool_bins *bins = tally->bins; bins; bins = next_of(bins))
+    for (struct spool_bins *bins = tally->bins; bins; bins = next_of(tally, bins))
         record_mirror(spool_mirror, memset(bins->counts, 0, sizeof bins->counts),
                       sizeof bins->counts);
     SPOOL_SET(figures->common.stamp, since_reset(figures->common.stamp));

@@ -46,7 +46,7 @@ struct node_tally {
 struct section_tally {
     struct spool_section_figures figures;
     const struct spool_name *name;
-    struct spool_bins *bins; /* a list, or NULL */
+    struct spool_bins *bins; /* the last used of a ring, or NULL */
 };
 
 _Static_assert(sizeof(struct node_tally) == 2 * CACHE_LINE, "a node is two lines");
