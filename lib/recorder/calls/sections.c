@@ -134,15 +134,15 @@ EVENT_PATH void section_start(uint32_t id) {
         return;
     }
     struct section_tally *tally = section->tally;
+    bool traced = LOAD(thread->is_tracing);
     if (UNLIKELY(tally->figures.common.open || tally->figures.flags || !thread->has_counter ||
-                 thread->head.starts.count == thread->head.starts.capacity))
+                 thread->head.starts.count == thread->head.starts.capacity ||
+                 (traced && !stream_has_room(&thread->stream))))
         start_slowly(thread, id);
-    else if (UNLIKELY(!LOAD(thread->is_tracing)))
-        start_quickly(thread, tally, id, false);
-    else if (LIKELY(stream_has_room(&thread->stream)))
+    else if (LIKELY(traced))
         start_quickly(thread, tally, id, true);
     else
-        start_slowly(thread, id);
+        start_quickly(thread, tally, id, false);
 }
 
 uint32_t sections_node(struct thread *thread, uint32_t parent, bool watches) {
