@@ -1,5 +1,6 @@
 #include "cpu/functions.h"
 
+#include "cpu/symbols.h"
 #include "format/cpu_records.h"
 #include "recording/tool.h"
 #include "support/elf_file.h"
@@ -11,14 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct symbol {
-    uint64_t address;
-    uint32_t size;
-    uint32_t name; /* an offset into the table's names */
-    uint32_t function;
-    bool is_global;
-};
-
 /* An executable or a library, as one build of it. */
 struct module {
     uint32_t id;
@@ -27,7 +20,7 @@ struct module {
     /* The file that has the symbols. It stays open, so that a rebuild takes none away. */
     struct elf_file file;
     const Elf64_Shdr *table;
-    VECTOR(struct symbol) symbols;
+    struct symbols symbols;
     uint64_t version; /* of `file` */
     char *path;
     char build_id[BUILD_ID_SIZE];
@@ -89,26 +82,6 @@ static const char *find_file(const struct mapping *mapping, struct stat *status)
     return stat(executable, status) == 0 && status->st_ino == mapping->inode ? executable : NULL;
 }
 
-static void add_symbol(void *module, const Elf64_Sym *found) {
-    struct symbol *symbol = found->st_size ? VECTOR_PUSH(((struct module *)module)->symbols) : NULL;
-    if (symbol)
-        *symbol = (struct symbol){.address = found->st_value,
-                                  .size = (uint32_t)found->st_size,
-                                  .name = found->st_name,
-                                  .is_global = ELF64_ST_BIND(found->st_info) != STB_LOCAL};
-}
-
-/* Of a function's aliases, an exported one comes last, and is the one that is found. */
-static int by_address(const void *left, const void *right) {
-    const struct symbol *a = left;
-    const struct symbol *b = right;
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    if (a->is_global != b->is_global)
-        return a->is_global ? 1 : -1;
-    return (a->name > b->name) - (a->name < b->name);
-}
-
 static void read_symbols(struct module *module, const char *path) {
     struct elf_file *file = &module->file;
     if (!elf_file_open(file, path))
@@ -127,9 +100,7 @@ static void read_symbols(struct module *module, const char *path) {
     module->version = version_of_open(file);
     module->table = elf_file_symbols(file, SHT_SYMTAB);
     if (module->table || (module->table = elf_file_symbols(file, SHT_DYNSYM)))
-        elf_file_each_function(file, module->table, add_symbol, module);
-    if (module->symbols.count)
-        qsort(module->symbols.items, module->symbols.count, sizeof(struct symbol), by_address);
+        symbols_read(&module->symbols, file, module->table);
     module->opener = known.keeper;
     if (!module->opener)
         close(file->fd);
@@ -216,19 +187,6 @@ static char *name_of(struct module *module, const struct symbol *symbol) {
     return name;
 }
 
-static struct symbol *symbol_at(const struct module *module, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = module->symbols.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (module->symbols.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    struct symbol *symbol = low ? &module->symbols.items[low - 1] : NULL;
-    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
-}
-
 struct code_place functions_find(struct mapping *mapping, uint64_t address) {
     struct mapping unknown = {.path = "[unknown]"};
     mapping = mapping ? mapping : &unknown;
@@ -242,7 +200,7 @@ struct code_place functions_find(struct mapping *mapping, uint64_t address) {
     VECTOR_EACH (segment, module->segments)
         if (offset - segment->p_offset < segment->p_filesz)
             place.address = offset - segment->p_offset + segment->p_vaddr;
-    struct symbol *symbol = symbol_at(module, place.address);
+    struct symbol *symbol = symbols_find(&module->symbols, place.address);
     if (symbol && !symbol->function) {
         char *name = name_of(module, symbol);
         symbol->function = name && *name ? add_function(module, symbol->address, name) : 0;

@@ -6,6 +6,7 @@
 #include "recorder/store/records.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/numbers.h"
 #include "support/quiet_math.h"
 
 #include <stdlib.h>
@@ -54,12 +55,12 @@ static struct sampler {
 } sampler;
 
 /* Out of line, so that the arithmetic stays between the changes of mode. */
-NOINLINE static struct moment moment_of(uint64_t now) {
+NOINLINE static struct moment moment_of(uint64_t now, uint64_t (*stride_at)(uint64_t key)) {
     uint64_t unit = (uint64_t)(1e9 / SERIES_UNITS_PER_SECOND / spool_ns_per_tick()) + 1;
     uint64_t origin = LOAD(spool_head->epoch_tick);
     uint64_t age = ticks_between(origin, now) / unit;
-    uint64_t key = age - age % series_stride(age);
-    uint64_t next = key + series_stride(key + series_stride(key));
+    uint64_t key = age - age % stride_at(age);
+    uint64_t next = key + stride_at(key + stride_at(key));
     return (struct moment){key, origin + next * unit, (uint32_t)LOAD(spool_head->epoch)};
 }
 
@@ -226,7 +227,7 @@ COLD uint64_t time_series_beat(uint64_t now, uint32_t tid) {
     if (!spool_is_live() || !spool_has(SPOOL_TIMER))
         return next_beat;
     quiet_math saved = quiet_math_begin();
-    struct moment moment = moment_of(now);
+    struct moment moment = moment_of(now, series_stride);
     quiet_math_end(saved);
     /* A claim is never given back, so a jump out of a signal handler leaves nothing held. */
     uint64_t last = LOAD(sampler.sampled);
@@ -263,10 +264,17 @@ static uint64_t sum_cpu_wait(void) {
     return wait || sampler.followed_wait ? 1 + sampler.summed_wait : 0;
 }
 
+/* Each sample wakes Lapse's thread, which may take a CPU from the program. So a run's first seconds
+ * get fewer than they have points. */
+static uint64_t process_stride(uint64_t key) {
+    uint64_t stride = series_stride(key);
+    return stride == 1 ? FREQUENT_STRIDE / 2 : larger(stride, FREQUENT_STRIDE);
+}
+
 uint64_t time_series_sample_process(bool only_if_busy) {
     if (!sampler.process)
         return UINT32_MAX;
-    struct moment moment = moment_of(clock_now());
+    struct moment moment = moment_of(clock_now(), process_stride);
     uint64_t claimed = LOAD(sampler.sampled);
     if (moment.key && order_of(moment, moment.key) > sampler.process_sampled &&
         (!only_if_busy || claimed != sampler.process_saw)) {

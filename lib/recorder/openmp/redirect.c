@@ -3,6 +3,7 @@
 #include "recorder/openmp/teams.h"
 #include "recorder/store/lock.h"
 #include "support/loaded_object.h"
+#include "support/numbers.h"
 #include "support/vector.h"
 
 #include <dlfcn.h>
@@ -18,6 +19,8 @@ struct use {
 
 struct search {
     const struct dl_phdr_info *object;
+    size_t objects_to_skip;
+    unsigned long long loads, unloads; /* so far in the process */
     VECTOR(struct use) uses;
 };
 
@@ -36,10 +39,23 @@ static void note_import(void *context, const struct import *import) {
                             search->object->dlpi_addr};
 }
 
+static int count_object(struct dl_phdr_info *object, size_t size, void *context) {
+    (void)size;
+    struct search *search = context;
+    search->objects_to_skip++;
+    search->loads = object->dlpi_adds;
+    search->unloads = object->dlpi_subs;
+    return 0;
+}
+
 static int note_object(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
-    ((struct search *)context)->object = object;
-    if (object_needs_library(object, "omp"))
+    struct search *search = context;
+    search->object = object;
+    /* If one has been closed since they were counted, a new one may lie further in front. */
+    if (search->objects_to_skip && object->dlpi_subs == search->unloads)
+        search->objects_to_skip--;
+    else if (object_needs_library(object, "omp"))
         object_each_import(object, note_import, context);
     return 0;
 }
@@ -88,14 +104,19 @@ static void redirect(const struct use *use) {
 
 void redirect_team_calls(void) {
     static bool is_busy;
+    static unsigned long long settled_loads; /* these need no more redirection */
     if (__atomic_exchange_n(&is_busy, true, __ATOMIC_ACQUIRE))
         return;
     int saved_errno = errno;
     struct search search = {0};
     /* A fork waits for this lock, and so cannot leave its child with the loader's list locked. */
     record_lock();
+    dl_iterate_phdr(count_object, &search);
+    /* New objects join the end of the list. */
+    search.objects_to_skip -= smaller(search.objects_to_skip, search.loads - settled_loads);
     dl_iterate_phdr(note_object, &search);
     record_unlock();
+    settled_loads = search.uses.count ? settled_loads : search.loads;
     VECTOR_EACH (use, search.uses) {
         if (use->path)
             redirect(use);
