@@ -34,8 +34,9 @@ if(TARGET PkgConfig::LAPSE_OMPI)
   target_link_libraries(rank_program_mpi PRIVATE lapse PkgConfig::LAPSE_OMPI)
 endif()
 
-lapse_add_tests(launch family_test.cpp identity_test.cpp mpi_test.cpp operands_test.cpp run_test.cpp
-                tools_test.cpp)
+lapse_add_tests(launch family_test.cpp identity_test.cpp launches_test.cpp mpi_test.cpp
+                operands_test.cpp run_test.cpp tools_test.cpp ../report/made_spool.cpp)
+target_link_libraries(launch_tests PRIVATE lapse_format)
 set_source_files_properties(mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "OPEN_MPI=\"${LAPSE_OPEN_MPI}\";HYDRA=\"${LAPSE_HYDRA}\";OPEN_MPI_PROGRAM=\"${open_mpi_program}\"")
 add_dependencies(launch_tests lapse_cli timer_tool trace_tool multi_tool old_kokkos plugin_misspelt

@@ -239,9 +239,9 @@ static int run_run(int count, char **operands) {
         return job_end_likewise(&job);
     }
     struct last_run announced = {0};
+    bool has_new_id = plan.self.ranks == 1 && !option_text(OPTION_RUN);
     if (plan.records && plan.self.rank == 0)
-        announced =
-            last_run_announce(plan.directory, option_text(OPTION_RUN) ? NULL : plan.self.run);
+        announced = last_run_announce(plan.directory, has_new_id ? plan.self.run : NULL);
     struct rank_barrier barrier;
     bool meets =
         plan.records && rank_barrier_open(&barrier, plan.directory, &plan.self, patience_s);

@@ -40,23 +40,19 @@ static struct launch launch_of(const struct found_run *run) {
 /* Oldest first. */
 static launch_list find_launches(const struct run_results *results) {
     launch_list launches = {0};
-    bool has_recorded = false;
     struct survey survey;
     survey_take(&survey, results->directory);
     for (size_t at = survey.is_folder ? survey.runs.count : 0; at-- > 0;) {
         const struct found_run *run = &survey.runs.items[at];
         const char *id = run->files->process.identity.run;
-        if (!identity_run_is_within(id, results->id) ||
-            !VECTOR_EXTEND(launches, launches.count + 1))
-            continue;
-        launches.items[launches.count - 1] = launch_of(run);
+        bool is_new = false;
         for (const struct found_file *file = run->files; file < run->files + run->count; file++)
-            has_recorded |=
-                last_run_has_reached(results->announced, id, file->process.start_unix_ns);
+            is_new |= last_run_has_reached(results->announced, id, file->process.start_unix_ns);
+        if (is_new && identity_run_is_within(id, results->id) &&
+            !VECTOR_APPEND(launches, launch_of(run)))
+            break;
     }
     survey_free(&survey);
-    if (!has_recorded)
-        VECTOR_FREE(launches);
     return launches;
 }
 

@@ -7,7 +7,7 @@
 
 struct last_run {
     int64_t start_unix_ns;
-    /* Empty if earlier runs may have the same id, as when the user has set LAPSE_RUN. */
+    /* Empty if earlier runs may have the same id, as under a launcher or LAPSE_RUN. */
     char id[sizeof((struct identity *)0)->run];
 };
 

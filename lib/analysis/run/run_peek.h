@@ -15,6 +15,12 @@ enum run_file {
     FILE_KINDS
 };
 
+struct found_file {
+    struct process process;
+    enum run_file kind;
+    char *path;
+};
+
 /* Says what is wrong, naming the file, and returns false. */
 bool run_peek(const char *path, enum run_file *kind, struct process *process);
 bool path_ends_with(const char *path, const char *ending);

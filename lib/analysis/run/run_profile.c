@@ -7,6 +7,8 @@
 #include "support/message.h"
 #include "support/number_set.h"
 
+#include <string.h>
+
 enum {
     MOST_ROWS_IN_FLIGHT = 200000 /* in the profiles that have been read and not yet merged */
 };
@@ -119,6 +121,10 @@ static void read_listed(void *context, size_t index) {
     if (!(reading->read_process ? reading->read_process : run_read_process)(
             process, &progress->run->processes.items[index]))
         *process = (struct profile){0};
+    /* The survey's id tells a launch from others that the file does not. */
+    const struct identity *listed = &progress->run->processes.items[index].process.identity;
+    if (process->processes.count == 1 && *listed->run)
+        memcpy(process->processes.items->identity.run, listed->run, sizeof listed->run);
 }
 
 static void merge_listed(void *context, size_t index) {

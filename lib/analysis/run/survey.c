@@ -1,6 +1,7 @@
 #include "analysis/run/survey.h"
 
 #include "analysis/run/file_pool.h"
+#include "analysis/run/launches.h"
 #include "format/file_names.h"
 #include "support/files.h"
 #include "support/numbers.h"
@@ -105,7 +106,8 @@ static void mark_if_replaced(struct found_file *file, const struct found_file *e
     }
 }
 
-static bool group_into_runs(struct survey *survey) {
+static bool group_by_id(struct survey *survey) {
+    survey->runs.count = 0;
     qsort(survey->files.items, survey->files.count, sizeof *survey->files.items, by_process);
     struct found_run *run = NULL;
     VECTOR_EACH (file, survey->files) {
@@ -120,9 +122,23 @@ static bool group_into_runs(struct survey *survey) {
         if (file->process.start_unix_ns < run->start_unix_ns)
             run->start_unix_ns = file->process.start_unix_ns;
     }
-    if (run)
-        qsort(survey->runs.items, survey->runs.count, sizeof *run, by_newest);
     return run;
+}
+
+static bool group_into_runs(struct survey *survey) {
+    if (!group_by_id(survey))
+        return false;
+    size_t launches = 0;
+    VECTOR_EACH (run, survey->runs) {
+        size_t count = launches_tell_apart(run->files, run->count);
+        if (!count)
+            return false;
+        launches += count;
+    }
+    if (launches > survey->runs.count && !group_by_id(survey))
+        return false;
+    qsort(survey->runs.items, survey->runs.count, sizeof *survey->runs.items, by_newest);
+    return true;
 }
 
 bool survey_take(struct survey *survey, const char *path) {

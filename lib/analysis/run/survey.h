@@ -5,12 +5,6 @@
 
 #include "analysis/run/run_peek.h"
 
-struct found_file {
-    struct process process;
-    enum run_file kind;
-    char *path;
-};
-
 /* The files of one run, by rank and process. */
 struct found_run {
     struct found_file *files;
