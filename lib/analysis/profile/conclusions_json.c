@@ -1,5 +1,7 @@
 #include "analysis/profile/conclusions_json.h"
 
+#include <string.h>
+
 #define RANK(member, type, presence) JSON_FIELD(#member, type, presence, struct mpi_rank, member)
 #define TRAFFIC(member, type) JSON_FIELD(#member, type, NEEDED, struct traffic, member)
 #define EFFICIENCY(member) JSON_FIELD(#member, AMOUNT, NEEDED, struct efficiency, member)
@@ -32,26 +34,23 @@ static const struct json_field finding_fields[] = {
 
 cJSON *finding_to_json(const struct finding *finding) {
     cJSON *object = cJSON_CreateObject();
-    bool sound = json_put(object, "kind", cJSON_CreateString(finding->kind));
+    bool sound = json_put_text(object, "kind", finding->kind);
     cJSON *ranks = sound ? cJSON_AddArrayToObject(object, "ranks") : NULL;
     VECTOR_EACH (rank, finding->ranks)
         sound = sound && json_append(ranks, json_number(*rank));
-    return json_if(
-        sound && ranks &&
-            json_put(object, "name",
-                     finding->name ? cJSON_CreateString(finding->name) : cJSON_CreateNull()) &&
-            json_put(object, "text", cJSON_CreateString(finding->text)) &&
-            json_put_fields(object, finding_fields, finding),
-        object);
+    return json_if(sound && ranks && json_put_text(object, "name", finding->name) &&
+                       json_put_text(object, "text", finding->text) &&
+                       json_put_fields(object, finding_fields, finding),
+                   object);
 }
 
 static const char *text_in(struct profile *profile, const cJSON *object, const char *key) {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    const char *text = json_member_text(object, key);
     return text ? profile_text(profile, text) : NULL;
 }
 
 static bool read_finding(struct profile *profile, struct finding *finding, const cJSON *object) {
-    const cJSON *ranks = cJSON_GetObjectItemCaseSensitive(object, "ranks");
+    const cJSON *ranks = json_member(object, "ranks");
     for (const cJSON *rank = ranks ? ranks->child : NULL; rank; rank = rank->next)
         if (!cJSON_IsNumber(rank) || !VECTOR_APPEND(finding->ranks, rank->valueint))
             return false;
@@ -61,42 +60,40 @@ static bool read_finding(struct profile *profile, struct finding *finding, const
            !json_get_fields(object, finding_fields, finding);
 }
 
-bool findings_read(struct profile *profile, const cJSON *value) {
-    struct finding *finding = VECTOR_PUSH(profile->findings);
-    return finding && read_finding(profile, finding, value);
+bool conclusions_read(struct profile *profile, const char *key, const cJSON *value) {
+    if (strcmp(key, "mpi_ranks") == 0) {
+        struct mpi_rank *rank = VECTOR_PUSH(profile->mpi.ranks);
+        return rank && !json_get_fields(value, mpi_rank_fields, rank);
+    }
+    if (strcmp(key, "traffic") == 0) {
+        struct traffic *traffic = VECTOR_PUSH(profile->mpi.traffic);
+        return traffic && !json_get_fields(value, traffic_fields, traffic);
+    }
+    if (strcmp(key, "findings") == 0) {
+        struct finding *finding = VECTOR_PUSH(profile->findings);
+        return finding && read_finding(profile, finding, value);
+    }
+    if (strcmp(key, "missing_ranks") == 0)
+        return cJSON_IsString(value) &&
+               (profile->missing_ranks = profile_text(profile, value->valuestring));
+    return strcmp(key, "verdict") != 0 || read_finding(profile, &profile->verdict, value);
 }
 
-bool findings_write(const struct profile *profile, cJSON *top) {
-    cJSON *array = cJSON_AddArrayToObject(top, "findings");
-    bool sound = array;
-    VECTOR_EACH (finding, profile->findings)
-        sound = sound && json_append(array, finding_to_json(finding));
-    return sound;
-}
-
-bool verdict_read(struct profile *profile, const cJSON *value) {
-    return read_finding(profile, &profile->verdict, value);
-}
-
-bool verdict_write(const struct profile *profile, cJSON *top) {
-    return !profile->verdict.ranks.count ||
-           json_put(top, "verdict", finding_to_json(&profile->verdict));
-}
-
-/* One rank of several has no balance. */
-bool efficiency_write(const struct profile *profile, cJSON *top) {
+bool conclusions_write(const struct profile *profile, cJSON *top) {
     struct efficiency efficiency = mpi_efficiency(&profile->mpi);
-    return efficiency.run_s <= 0 || !mpi_pauses_agree(&profile->mpi) ||
-           (profile->mpi.ranks.count == 1 && profile->processes.items->identity.ranks != 1) ||
-           json_put(top, "efficiency", json_of_fields(efficiency_fields, &efficiency));
-}
-
-bool mpi_rank_read(struct profile *profile, const cJSON *value) {
-    struct mpi_rank *rank = VECTOR_PUSH(profile->mpi.ranks);
-    return rank && !json_get_fields(value, mpi_rank_fields, rank);
-}
-
-bool traffic_read(struct profile *profile, const cJSON *value) {
-    struct traffic *traffic = VECTOR_PUSH(profile->mpi.traffic);
-    return traffic && !json_get_fields(value, traffic_fields, traffic);
+    /* One rank of several has no balance. */
+    bool has_efficiency =
+        efficiency.run_s > 0 && mpi_pauses_agree(&profile->mpi) &&
+        (profile->mpi.ranks.count > 1 || profile->processes.items->identity.ranks == 1);
+    cJSON *findings = NULL;
+    bool sound =
+        (!profile->missing_ranks || json_put_text(top, "missing_ranks", profile->missing_ranks)) &&
+        (!has_efficiency ||
+         json_put(top, "efficiency", json_of_fields(efficiency_fields, &efficiency))) &&
+        (!profile->verdict.ranks.count ||
+         json_put(top, "verdict", finding_to_json(&profile->verdict))) &&
+        (findings = cJSON_AddArrayToObject(top, "findings"));
+    VECTOR_EACH (finding, profile->findings)
+        sound = sound && json_append(findings, finding_to_json(finding));
+    return sound;
 }

@@ -1,4 +1,4 @@
-/* The findings, the verdict and the MPI figures in a profile's JSON. */
+/* The findings, the verdict, the missing ranks and the MPI figures in a profile's JSON. */
 #ifndef LAPSE_ANALYSIS_PROFILE_CONCLUSIONS_JSON_H
 #define LAPSE_ANALYSIS_PROFILE_CONCLUSIONS_JSON_H
 
@@ -10,13 +10,10 @@ extern const struct json_field mpi_rank_fields[], traffic_fields[];
 /* NULL without memory. */
 cJSON *finding_to_json(const struct finding *finding);
 
-/* For profile_keys. */
-bool findings_read(struct profile *profile, const cJSON *value);
-bool findings_write(const struct profile *profile, cJSON *top);
-bool verdict_read(struct profile *profile, const cJSON *value);
-bool verdict_write(const struct profile *profile, cJSON *top);
-bool efficiency_write(const struct profile *profile, cJSON *top);
-bool mpi_rank_read(struct profile *profile, const cJSON *value);
-bool traffic_read(struct profile *profile, const cJSON *value);
+/* Takes a top-level key's value, or one element of it. False if it is one of these and not valid.
+ */
+bool conclusions_read(struct profile *profile, const char *key, const cJSON *value);
+/* Adds all but the long arrays, which the writer streams. False without memory. */
+bool conclusions_write(const struct profile *profile, cJSON *top);
 
 #endif

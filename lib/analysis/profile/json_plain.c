@@ -30,8 +30,7 @@ static const char *parse_text(struct json_room *room, const char *at, char **tex
 
 static int take_digits(const char **at, uint64_t *number) {
     const char *start = *at;
-    for (; **at >= '0' && **at <= '9'; ++*at)
-        *number = *number * 10 + (uint64_t)(**at - '0');
+    *number = json_take_digits(at, *number);
     return *at - start > INT_MAX / 4 ? INT_MAX / 4 : (int)(*at - start);
 }
 

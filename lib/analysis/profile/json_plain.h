@@ -5,6 +5,7 @@
 #define LAPSE_ANALYSIS_PROFILE_JSON_PLAIN_H
 
 #include <cjson/cJSON.h>
+#include <stdint.h>
 
 /* Holds one value, until the next is parsed. It needs no initial value. */
 struct json_room {
@@ -16,6 +17,13 @@ struct json_room {
 
 /* The text ends with a NUL. Moves `*at` past the value; or returns NULL, and leaves it. */
 cJSON *json_parse_plain(struct json_room *room, const char **at);
+
+/* Appends the digits at `*at` to `number`. Much quicker than strtoull. */
+static inline uint64_t json_take_digits(const char **at, uint64_t number) {
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number * 10 + (uint64_t)(**at - '0');
+    return number;
+}
 
 static inline const char *json_skip_blanks(const char *at) {
     while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')

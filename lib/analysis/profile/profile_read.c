@@ -1,5 +1,7 @@
 /* Reads a profile's JSON, whatever its layout and the order of its keys. */
+#include "analysis/profile/conclusions_json.h"
 #include "analysis/profile/cpu_profile.h"
+#include "analysis/profile/json_plain.h"
 #include "analysis/profile/json_walk.h"
 #include "analysis/profile/profile_schema.h"
 #include "analysis/profile/rank_rows_json.h"
@@ -32,10 +34,6 @@ static const char no_memory[] = "";
 
 #define IS_KEY(item, key) (*(item)->string == *(key) && strcmp((item)->string, key) == 0)
 
-static const cJSON *member(const cJSON *object, const char *key) {
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static bool is_within(const cJSON *item, double least, double most) {
     return item && item->type == cJSON_Number && item->valuedouble >= least &&
            item->valuedouble <= most;
@@ -43,7 +41,7 @@ static bool is_within(const cJSON *item, double least, double most) {
 
 static const char *read_text(struct profile *profile, const cJSON *object, const char *key,
                              const char **text) {
-    const char *found = cJSON_GetStringValue(member(object, key));
+    const char *found = json_member_text(object, key);
     if (!found)
         return key;
     *text = profile_text(profile, found);
@@ -57,22 +55,14 @@ static void read_kind(const cJSON *item, enum name_kind *kind) {
     *kind = known ? known : *kind;
 }
 
-/* In place of strtoull, for speed: bins are most of a profile's numbers. */
-static uint64_t take_digits(const char **at) {
-    uint64_t number = 0;
-    for (; **at >= '0' && **at <= '9'; ++*at)
-        number = number * 10 + (uint64_t)(**at - '0');
-    return number;
-}
-
 static const char *read_bins(struct row *row, const cJSON *bins) {
     if (!cJSON_IsString(bins))
         return "bins";
     for (const char *at = bins->valuestring; *at; at += *at == ' ') {
-        uint64_t nanoseconds = take_digits(&at);
+        uint64_t nanoseconds = json_take_digits(&at, 0);
         if (*at++ != ':')
             return "bins";
-        if (!row_add_bin(row, (double)nanoseconds, take_digits(&at)))
+        if (!row_add_bin(row, (double)nanoseconds, json_take_digits(&at, 0)))
             return no_memory;
     }
     return NULL;
@@ -123,9 +113,9 @@ static const char *read_laps(struct row *row, const cJSON *object) {
         JSON_FIELD("count", COUNT, NEEDED, struct laps, count), {0}};
     struct laps laps = {0};
     if (json_get_fields(object, fields, &laps) ||
-        !read_lap_list(member(object, "first"), &laps.first) ||
-        !read_lap_list(member(object, "last"), &laps.last) ||
-        !read_lap_list(member(object, "slowest"), &laps.slowest))
+        !read_lap_list(json_member(object, "first"), &laps.first) ||
+        !read_lap_list(json_member(object, "last"), &laps.last) ||
+        !read_lap_list(json_member(object, "slowest"), &laps.slowest))
         return "laps";
     return row_add_laps(row, &laps) ? NULL : no_memory;
 }
@@ -186,7 +176,7 @@ static const char *read_figures(struct reader *reader, const cJSON *object) {
         strncmp(row->name, "_Z", 2) == 0 &&
         !(row->name = cpu_function_name(reader->profile, row->name)))
         return no_memory;
-    if (!bad && schema->value_key && (!schema->has_nodes || member(object, schema->value_key)))
+    if (!bad && schema->value_key && (!schema->has_nodes || json_member(object, schema->value_key)))
         bad = read_text(reader->profile, object, schema->value_key, &row->value);
     if (bad || (bad = json_get_members(object, schema->fields, row, read_detail, reader)))
         return bad;
@@ -243,21 +233,22 @@ static const char *read_thread(struct profile *profile, const cJSON *object) {
     const char *bad = thread ? read_text(profile, object, "name", &thread->name) : no_memory;
     if (bad || (bad = json_get_fields(object, thread_fields, thread)))
         return bad;
-    const cJSON *open = member(object, "open");
+    const cJSON *open = json_member(object, "open");
     for (const cJSON *item = open ? open->child : NULL; item; item = item->next) {
         struct open_span *span = VECTOR_PUSH(thread->open);
         bad = span ? read_text(profile, item, "name", &span->name) : no_memory;
         if (bad || (bad = json_get_fields(item, span_fields, span)))
             return bad;
         span->kind = KIND_REGION;
-        read_kind(member(item, "kind"), &span->kind);
-        const cJSON *iteration = member(item, "iteration");
+        read_kind(json_member(item, "kind"), &span->kind);
+        const cJSON *iteration = json_member(item, "iteration");
         span->has_iteration = is_within(iteration, -1e19, 1e19);
         span->iteration = span->has_iteration ? iteration_of(iteration->valuedouble) : 0;
     }
     return NULL;
 }
 
+/* A member that is wrong as a whole is named by `bad_member`, which gets its key. */
 static const char *read_member(struct reader *reader, const char *key, const cJSON *value,
                                bool is_element) {
     struct profile *profile = reader->profile;
@@ -276,9 +267,8 @@ static const char *read_member(struct reader *reader, const char *key, const cJS
         struct process *process = VECTOR_PUSH(profile->processes);
         return !process ? no_memory : process_from_json(process, value) ? NULL : "process";
     }
-    for (const struct profile_key *known = profile_keys; known->key; known++)
-        if (strcmp(key, known->key) == 0)
-            return !known->read || known->read(profile, value) ? NULL : known->key;
+    if (!conclusions_read(profile, key, value))
+        return reader->bad_member;
     for (const struct json_field *field = profile_fields; field->key; field++)
         if (strcmp(key, field->key) == 0)
             return json_get_field(value, field, profile) ? NULL : field->key;

@@ -1,7 +1,5 @@
 #include "analysis/profile/profile_schema.h"
 
-#include "analysis/profile/conclusions_json.h"
-
 #define TOP(member, type, presence) JSON_FIELD(#member, type, presence, struct profile, member)
 #define THREAD(member) JSON_FIELD(#member, INT32, WRITTEN, struct profile_thread, member)
 #define ROW(key, type, presence, member) JSON_FIELD(key, type, presence, struct row, member)
@@ -15,26 +13,6 @@ const struct json_field profile_fields[] = {
     TOP(uninstrumented_max_s, AMOUNT, WRITTEN),
     TOP(overhead_s, AMOUNT, WRITTEN),
     TOP(overhead_share, AMOUNT, WRITTEN),
-    {0},
-};
-
-static bool read_missing_ranks(struct profile *profile, const cJSON *value) {
-    return cJSON_IsString(value) &&
-           (profile->missing_ranks = profile_text(profile, value->valuestring));
-}
-
-static bool write_missing_ranks(const struct profile *profile, cJSON *top) {
-    return !profile->missing_ranks ||
-           json_put(top, "missing_ranks", cJSON_CreateString(profile->missing_ranks));
-}
-
-const struct profile_key profile_keys[] = {
-    {"missing_ranks", read_missing_ranks, write_missing_ranks},
-    {"efficiency", NULL, efficiency_write},
-    {"verdict", verdict_read, verdict_write},
-    {"findings", findings_read, findings_write},
-    {"mpi_ranks", mpi_rank_read, NULL},
-    {"traffic", traffic_read, NULL},
     {0},
 };
 

@@ -25,18 +25,7 @@ struct table_schema {
     const char *value_key; /* of a row's `value`, or NULL */
 };
 
-/* A top-level key that is no table and no plain member. One that follows from the others is not
- * read. A long array has no `write`, as the writer streams it. */
-struct profile_key {
-    const char *key;
-    /* Gets the value, or each element of an array in turn. False if it is not valid. */
-    bool (*read)(struct profile *profile, const cJSON *value);
-    /* Adds the key to `top`, if the profile has it. False without memory. */
-    bool (*write)(const struct profile *profile, cJSON *top);
-};
-
 extern const struct table_schema table_schemas[PROFILE_TABLES];
-extern const struct profile_key profile_keys[]; /* ends with a NULL key */
 extern const struct json_field profile_fields[], thread_fields[], span_fields[];
 
 #endif

@@ -37,12 +37,12 @@ bool rank_rows_read_part(struct profile *profile, const cJSON *object) {
     struct rank_part *part = VECTOR_PUSH(rows->parts);
     if (!part || json_get_fields(object, part_fields, part))
         return false;
-    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "name"));
+    const char *name = json_member_text(object, "name");
     if (part->thread && !(part->name = profile_text(profile, name ? name : "")))
         return false;
-    rows->is_cut |= cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, "cut"));
+    rows->is_cut |= cJSON_IsTrue(json_member(object, "cut"));
     for (enum profile_table table = 0; table < PROFILE_TABLES; table++) {
-        const cJSON *cells = cJSON_GetObjectItemCaseSensitive(object, table_schemas[table].key);
+        const cJSON *cells = json_member(object, table_schemas[table].key);
         for (const cJSON *cell = cells ? cells->child : NULL; cell; cell = cell->next)
             if (!read_cell(rows, table, cell))
                 return false;
@@ -68,8 +68,7 @@ static cJSON *part_json(const struct profile *profile, size_t index, size_t *nex
     const struct rank_rows *rows = &profile->by_rank;
     const struct rank_part *part = &rows->parts.items[index];
     cJSON *object = json_of_fields(part_fields, part);
-    bool sound = object &&
-                 (!part->name || json_put(object, "name", cJSON_CreateString(part->name))) &&
+    bool sound = object && (!part->name || json_put_text(object, "name", part->name)) &&
                  (!rows->is_cut || json_put(object, "cut", cJSON_CreateTrue()));
     cJSON *arrays[PROFILE_TABLES] = {0};
     for (; sound && *next < rows->cells.count && rows->cells.items[*next].part == index; ++*next) {

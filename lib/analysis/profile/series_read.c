@@ -9,10 +9,6 @@
 /* Far above any true figure, and low enough that sums stay finite. */
 #define MOST_FIGURE 1e30
 
-static const cJSON *member(const cJSON *object, const char *key) {
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 /* Fills one member of each point that has data, if the array is there. */
 static bool read_array(struct series *series, const cJSON *array, size_t offset, double least,
                        double most) {
@@ -34,7 +30,7 @@ static bool read_array(struct series *series, const cJSON *array, size_t offset,
 static bool read_points(struct series *series, const cJSON *object) {
     double most = series->kind == KIND_COUNTER ? INFINITY : MOST_FIGURE;
     double least = series->kind == KIND_COUNTER ? -INFINITY : 0;
-    const cJSON *means = member(object, "mean");
+    const cJSON *means = json_member(object, "mean");
     for (const cJSON *item = cJSON_IsArray(means) ? means->child : NULL; item; item = item->next) {
         double mean = item->valuedouble;
         bool has_data = item->type == cJSON_Number && mean >= least && mean <= most;
@@ -44,7 +40,7 @@ static bool read_points(struct series *series, const cJSON *object) {
             has_data ? (struct point){1, mean, .min = mean, .max = mean} : (struct point){0};
     }
 #define READ(key, least, most)                                                                     \
-    read_array(series, member(object, #key), offsetof(struct point, key), least, most)
+    read_array(series, json_member(object, #key), offsetof(struct point, key), least, most)
     if (!series->length || !READ(count, 1, MOST_FIGURE) || !READ(min, least, most) ||
         !READ(max, least, most) || !READ(iteration, -1e19, 1e19) ||
         !READ(start_s, 0, MOST_FIGURE) || !READ(slowest, 0, 0x1p64))
@@ -60,9 +56,9 @@ bool series_read(struct profile *profile, const cJSON *object) {
         JSON_FIELD("width", AMOUNT, NEEDED, struct series, width),
         {0},
     };
-    const char *name = cJSON_GetStringValue(member(object, "name"));
-    const char *kind = cJSON_GetStringValue(member(object, "kind"));
-    const cJSON *node = member(object, "node");
+    const char *name = json_member_text(object, "name");
+    const char *kind = json_member_text(object, "kind");
+    const cJSON *node = json_member(object, "node");
     struct series series = {.kind = kind ? kind_of_text(kind) : 0, .node = NO_ROW};
     if (cJSON_IsNumber(node) && node->valuedouble >= 0 && node->valuedouble <= INT32_MAX)
         series.node = (uint32_t)node->valuedouble;

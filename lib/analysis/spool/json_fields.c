@@ -18,6 +18,22 @@ bool json_append(cJSON *array, cJSON *item) {
     return json_if(cJSON_AddItemToArray(array, item), item);
 }
 
+bool json_put_text(cJSON *object, const char *key, const char *text) {
+    return json_put(object, key, text ? cJSON_CreateStringReference(text) : cJSON_CreateNull());
+}
+
+bool json_put_number(cJSON *object, const char *key, double number) {
+    return json_put(object, key, json_number(number));
+}
+
+const cJSON *json_member(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+const char *json_member_text(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(json_member(object, key));
+}
+
 bool json_print(cJSON *item, FILE *out) {
     char *text = item ? cJSON_PrintUnformatted(item) : NULL;
     bool printed = text && fputs(text, out) >= 0;

@@ -43,6 +43,12 @@ struct json_field {
  * `key` must outlive the object. */
 bool json_put(cJSON *object, const char *key, cJSON *item);
 bool json_append(cJSON *array, cJSON *item);
+/* `text` must outlive the object too. NULL is written as null. */
+bool json_put_text(cJSON *object, const char *key, const char *text);
+bool json_put_number(cJSON *object, const char *key, double number);
+/* NULL if there is no such member; the second also if it is no string. */
+const cJSON *json_member(const cJSON *object, const char *key);
+const char *json_member_text(const cJSON *object, const char *key);
 /* Writes `item` on one line, with no newline, and deletes it. */
 bool json_print(cJSON *item, FILE *out);
 /* `item` if `sound`; otherwise deletes it and gives NULL. */

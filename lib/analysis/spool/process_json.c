@@ -117,7 +117,7 @@ cJSON *process_to_json(const struct process *process) {
     struct process written = *process;
     written.complete = process_is_whole(process);
     cJSON *object = json_of_fields(fields, &written);
-    return json_if(json_put(object, "state", cJSON_CreateString(process_state(process))), object);
+    return json_if(json_put_text(object, "state", process_state(process)), object);
 }
 
 bool process_from_json(struct process *process, const cJSON *object) {
@@ -126,7 +126,7 @@ bool process_from_json(struct process *process, const cJSON *object) {
         return false;
     if (process->buffered && !process->flush_s)
         process->flush_s = SPOOL_FLUSH_SECONDS;
-    const char *state = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "state"));
+    const char *state = json_member_text(object, "state");
     process->complete |= state && strcmp(state, "finished") == 0;
     for (enum liveness liveness = 0; state && liveness <= LIVENESS_UNKNOWN; liveness++)
         if (strcmp(state, unfinished_states[liveness]) == 0)

@@ -40,7 +40,7 @@ static void see_row(struct walk *walk, const cJSON *row) {
     for (const cJSON *item = row->child; item; item = item->next) {
         const char *key = item->string;
         if (strcmp(key, "laps") == 0)
-            descend(walk, "laps.count", cJSON_GetObjectItemCaseSensitive(item, "count"));
+            descend(walk, "laps.count", json_member(item, "count"));
         else if (item->child ? strcmp(key, "threads") != 0 && strcmp(key, "ranks") != 0
                              : strcmp(key, "nested") == 0 || strcmp(key, "bins") == 0)
             descend(walk, key, item);

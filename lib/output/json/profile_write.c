@@ -9,14 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool put_text(cJSON *object, const char *key, const char *text) {
-    return json_put(object, key, cJSON_CreateStringReference(text));
-}
-
-static bool put_number(cJSON *object, const char *key, double number) {
-    return json_put(object, key, json_number(number));
-}
-
 static cJSON *triple(cJSON *first, cJSON *second, cJSON *third) {
     cJSON *array = cJSON_CreateArray();
     bool sound = json_append(array, first);
@@ -42,7 +34,7 @@ static bool put_bins(cJSON *object, const struct row *row) {
 
 static bool put_thread_parts(cJSON *object, const struct row *row) {
     if (row->threads.count == 1)
-        return put_number(object, "thread", row->threads.items->thread);
+        return json_put_number(object, "thread", row->threads.items->thread);
     cJSON *parts = cJSON_CreateArray();
     bool sound = json_put(object, "threads", parts);
     VECTOR_EACH (part, row->threads)
@@ -63,7 +55,7 @@ static bool put_lap_list(cJSON *object, const char *key, const struct lap_list *
 
 static bool put_laps(cJSON *row, const struct laps *laps) {
     cJSON *object = cJSON_CreateObject();
-    return json_put(row, "laps", object) && put_number(object, "count", (double)laps->count) &&
+    return json_put(row, "laps", object) && json_put_number(object, "count", (double)laps->count) &&
            put_lap_list(object, "first", &laps->first) &&
            put_lap_list(object, "last", &laps->last) &&
            put_lap_list(object, "slowest", &laps->slowest);
@@ -80,7 +72,7 @@ static cJSON *metric_json(const struct metric *metric) {
 static bool put_metrics(cJSON *object, const struct table_schema *schema, const struct row *row) {
     bool sound = true;
     for (const char *const *usual = schema->usual_metrics; *usual; usual++)
-        sound = sound && (row_find_metric(row, *usual) || put_number(object, *usual, 0));
+        sound = sound && (row_find_metric(row, *usual) || json_put_number(object, *usual, 0));
     for (const struct metric *metric = row->metrics; metric; metric = metric->next)
         sound = sound && json_put(object, metric->name, metric_json(metric));
     return sound;
@@ -89,12 +81,12 @@ static bool put_metrics(cJSON *object, const struct table_schema *schema, const 
 static cJSON *row_json(const struct table_schema *schema, const struct row *row) {
     cJSON *object = cJSON_CreateObject();
     bool sound =
-        put_text(object, "name", row->name) &&
-        (!schema->has_kinds || put_text(object, "kind", text_of_kind(row->kind))) &&
+        json_put_text(object, "name", row->name) &&
+        (!schema->has_kinds || json_put_text(object, "kind", text_of_kind(row->kind))) &&
         ((!schema->has_parents && !schema->has_nodes) ||
          json_put(object, schema->has_nodes ? "node" : "parent",
                   row->parent == NO_ROW ? cJSON_CreateNull() : json_number(row->parent))) &&
-        (!row->value || put_text(object, schema->value_key, row->value)) &&
+        (!row->value || json_put_text(object, schema->value_key, row->value)) &&
         json_put_fields(object, schema->fields, row) && put_metrics(object, schema, row) &&
         (!row->bins.count || put_bins(object, row)) &&
         (!row->threads.count || put_thread_parts(object, row)) &&
@@ -106,17 +98,18 @@ static cJSON *row_json(const struct table_schema *schema, const struct row *row)
 
 static cJSON *span_json(const struct open_span *span) {
     cJSON *object = cJSON_CreateObject();
-    bool sound = put_text(object, "name", span->name) &&
-                 put_text(object, "kind", text_of_kind(span->kind)) &&
-                 json_put_fields(object, span_fields, span) &&
-                 (!span->has_iteration || put_number(object, "iteration", (double)span->iteration));
+    bool sound =
+        json_put_text(object, "name", span->name) &&
+        json_put_text(object, "kind", text_of_kind(span->kind)) &&
+        json_put_fields(object, span_fields, span) &&
+        (!span->has_iteration || json_put_number(object, "iteration", (double)span->iteration));
     return json_if(sound, object);
 }
 
 static cJSON *thread_json(const struct profile_thread *thread) {
     cJSON *object = cJSON_CreateObject();
-    bool sound =
-        put_text(object, "name", thread->name) && json_put_fields(object, thread_fields, thread);
+    bool sound = json_put_text(object, "name", thread->name) &&
+                 json_put_fields(object, thread_fields, thread);
     cJSON *open = sound ? cJSON_AddArrayToObject(object, "open") : NULL;
     sound = open;
     VECTOR_EACH (span, thread->open)
@@ -132,11 +125,9 @@ bool json_write_element(cJSON *element, bool is_first, FILE *out) {
 /* The top object, less its closing brace. */
 static bool write_head(const struct profile *profile, FILE *out) {
     cJSON *head = cJSON_CreateObject();
-    bool sound = put_text(head, "format", PROFILE_FORMAT) &&
-                 put_number(head, "version", PROFILE_VERSION) &&
-                 json_put_fields(head, profile_fields, profile);
-    for (const struct profile_key *key = profile_keys; key->key; key++)
-        sound = sound && (!key->write || key->write(profile, head));
+    bool sound = json_put_text(head, "format", PROFILE_FORMAT) &&
+                 json_put_number(head, "version", PROFILE_VERSION) &&
+                 json_put_fields(head, profile_fields, profile) && conclusions_write(profile, head);
     char *text = sound ? cJSON_PrintUnformatted(head) : NULL;
     sound = text && fwrite(text, strlen(text) - 1, 1, out);
     cJSON_free(text);

@@ -43,7 +43,7 @@ static bool put_laps(cJSON *object, const struct series *series) {
     uint64_t period = trend_spike_period(series);
     return PUT(iteration, whole_number) && PUT(start_s, json_amount) &&
            PUT(slowest, whole_number) &&
-           (!period || json_put(object, "spike_period", json_number((double)period)));
+           (!period || json_put_number(object, "spike_period", (double)period));
 }
 
 cJSON *series_to_json(const struct series *series) {
@@ -60,13 +60,12 @@ cJSON *series_to_json(const struct series *series) {
     }
     cJSON *object = cJSON_CreateObject();
     bool sound =
-        json_put(object, "name", cJSON_CreateStringReference(series->name)) &&
-        json_put(object, "kind", cJSON_CreateStringReference(text_of_kind(series->kind))) &&
+        json_put_text(object, "name", series->name) &&
+        json_put_text(object, "kind", text_of_kind(series->kind)) &&
         json_put(object, "node",
                  series->node == NO_ROW ? cJSON_CreateNull() : json_number(series->node)) &&
-        json_put(object, "unit", cJSON_CreateStringReference(unit)) &&
-        json_put(object, "ranks", json_number(series->ranks)) &&
-        json_put(object, "width", json_number(series->width)) &&
+        json_put_text(object, "unit", unit) && json_put_number(object, "ranks", series->ranks) &&
+        json_put_number(object, "width", series->width) &&
         put_array(object, "mean", series, offsetof(struct point, sum), figure) &&
         (!has_counts || PUT(count, whole_number)) &&
         (!has_ranges || (PUT(min, figure) && PUT(max, figure))) &&

@@ -15,16 +15,15 @@ static cJSON *wait_json(const struct job_state *job, const struct snapshot *snap
                         const struct spool_mpi_wait *wait) {
     static const char *const kinds[] = {"unknown", "send", "receive", "collective", "collective"};
     cJSON *object = cJSON_CreateObject();
-    bool sound = json_put(object, "kind", cJSON_CreateString(kinds[wait->kind]));
+    bool sound = json_put_text(object, "kind", kinds[wait->kind]);
     if (wait->kind != MPI_WAIT_UNKNOWN)
         sound =
             sound &&
-            json_put(object, "function",
-                     cJSON_CreateString(snapshot_function(snapshot, wait->function))) &&
+            json_put_text(object, "function", snapshot_function(snapshot, wait->function)) &&
             json_put(object, "communicator",
                      cJSON_CreateString(snapshot_communicator(snapshot, wait->communicator).text));
     if (wait->kind >= MPI_WAIT_COLLECTIVE)
-        sound = sound && json_put(object, "number", json_number((double)wait->ordinal));
+        sound = sound && json_put_number(object, "number", (double)wait->ordinal);
     else if (wait->kind != MPI_WAIT_UNKNOWN)
         sound = sound && json_put(object, "peer", number_or_any(wait->peer)) &&
                 json_put(object, "tag", number_or_any(wait->tag)) &&
@@ -33,14 +32,14 @@ static cJSON *wait_json(const struct job_state *job, const struct snapshot *snap
 }
 
 static bool put_code(cJSON *object, const char *key, const struct snapshot_code *code) {
-    return (!code->function || json_put(object, key, cJSON_CreateString(code->function))) &&
-           (!code->source || json_put(object, "source", cJSON_CreateString(code->source)));
+    return (!code->function || json_put_text(object, key, code->function)) &&
+           (!code->source || json_put_text(object, "source", code->source));
 }
 
 static cJSON *busy_json(const struct snapshot *snapshot) {
     cJSON *object = cJSON_CreateObject();
-    return json_if(json_put(object, "rank", json_number(snapshot->rank)) &&
-                       json_put(object, "pid", json_number(snapshot->pid)) &&
+    return json_if(json_put_number(object, "rank", snapshot->rank) &&
+                       json_put_number(object, "pid", snapshot->pid) &&
                        put_code(object, "function", &snapshot->busy),
                    object);
 }
@@ -48,10 +47,9 @@ static cJSON *busy_json(const struct snapshot *snapshot) {
 static cJSON *call_json(const struct job_state *job, const struct snapshot *snapshot,
                         const struct snapshot_call *call) {
     cJSON *object = cJSON_CreateObject();
-    bool sound = json_put(object, "rank", json_number(snapshot->rank)) &&
-                 json_put(object, "pid", json_number(snapshot->pid)) &&
-                 json_put(object, "function",
-                          cJSON_CreateString(snapshot_function(snapshot, call->function))) &&
+    bool sound = json_put_number(object, "rank", snapshot->rank) &&
+                 json_put_number(object, "pid", snapshot->pid) &&
+                 json_put_text(object, "function", snapshot_function(snapshot, call->function)) &&
                  json_put(object, "age_s", json_amount(call->age_s)) &&
                  json_put(object, "polling", cJSON_CreateBool(call->state == MPI_STATE_POLLS)) &&
                  put_code(object, "caller", &snapshot->caller);
@@ -65,11 +63,8 @@ static cJSON *call_json(const struct job_state *job, const struct snapshot *snap
 
 static cJSON *process_json(const struct process *process) {
     cJSON *object = process_to_json(process);
-    bool sound = cJSON_HasObjectItem(object, "state") ||
-                 json_put(object, "state", cJSON_CreateString(process_state(process)));
-    return json_if(
-        sound && (process->complete || json_put(object, "idle_s", json_amount(process->idle_s))),
-        object);
+    return json_if(process->complete || json_put(object, "idle_s", json_amount(process->idle_s)),
+                   object);
 }
 
 static cJSON *latest_json(const struct latest *latest) {
@@ -83,9 +78,9 @@ static cJSON *latest_json(const struct latest *latest) {
     };
     const char *kind = latest->is_pace ? "call_to_call" : text_of_kind(latest->kind);
     cJSON *object = cJSON_CreateObject();
-    bool sound = json_put(object, "name", cJSON_CreateStringReference(latest->name)) &&
-                 json_put(object, "kind", cJSON_CreateStringReference(kind)) &&
-                 json_put(object, "mean", json_number(latest->sum / latest->value.count)) &&
+    bool sound = json_put_text(object, "name", latest->name) &&
+                 json_put_text(object, "kind", kind) &&
+                 json_put_number(object, "mean", latest->sum / latest->value.count) &&
                  json_put_fields(object, fields, &latest->value) &&
                  (!latest->iteration.count ||
                   json_put(object, "iteration", json_of_fields(fields, &latest->iteration)));

@@ -121,7 +121,7 @@ COLD static bool make_fragments(struct fragments *fragments, const struct timeli
     is_whole = (!name->category || (cJSON_AddStringToObject(arguments, "kind", kind) &&
                                     cJSON_AddStringToObject(arguments, "argb", colour))) &&
                (!name->file || (cJSON_AddStringToObject(arguments, "file", name->file) &&
-                                json_put(arguments, "line", json_number(name->line))));
+                                json_put_number(arguments, "line", name->line)));
     char *arguments_text = members_of(arguments, is_whole);
     if (!head_text || !arguments_text) {
         free(head_text);
@@ -277,7 +277,7 @@ static bool write_process(struct timeline_sink *sink, const struct process *proc
     return write_note(writer, "lapse_process", 0, described, described) &&
            write_pair(writer, "process_name", 0, "name", title) && (order = cJSON_CreateObject()) &&
            write_note(writer, "process_sort_index", 0, order,
-                      json_put(order, "sort_index", json_number(process->identity.rank)));
+                      json_put_number(order, "sort_index", process->identity.rank));
 }
 
 static bool write_metadata(struct timeline_sink *sink, const char *key, const char *value) {
