@@ -7,8 +7,7 @@
 #define MOST_DELAY_PER_WAIT 2
 
 const char *run_metadata(const struct profile *run, const char *key) {
-    const struct row *row =
-        rows_find(&run->tables[PROFILE_METADATA], profile_find_text(run, key), 0, NO_ROW);
+    const struct row *row = profile_find_row(run, PROFILE_METADATA, key, 0);
     return row ? row->value : NULL;
 }
 

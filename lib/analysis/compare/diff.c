@@ -180,7 +180,7 @@ static enum change_trend trend_of(const struct diff *diff, const struct change *
 static void describe_side(struct change_side *side, const struct run_set *set,
                           const struct row *named) {
     const struct profile *run = run_set_fastest(set);
-    const struct row *row = named ? timed_row_in(run, named) : NULL;
+    const struct row *row = named ? profile_row_like(run, named) : NULL;
     side->calls = row ? (double)row->calls / run->rank_count : 0;
     side->is_unfinished = row ? row->unfinished : !run->complete;
 }

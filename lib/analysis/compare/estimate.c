@@ -48,7 +48,7 @@ struct estimate estimate_of(const struct run_set *set, const struct row *named, 
     size_t unsuited = 0;
     bool has_whole_run = run_set_fastest(set)->complete;
     VECTOR_EACH (run, set->runs) {
-        const struct row *row = named ? timed_row_in(run, named) : NULL;
+        const struct row *row = named ? profile_row_like(run, named) : NULL;
         /* A run that was cut short would be the fastest. */
         if ((named && !row) || (has_whole_run && !run->complete))
             continue;

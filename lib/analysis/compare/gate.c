@@ -20,8 +20,7 @@ static const char *run_shortfall(const struct profile *run) {
         if (!process->complete || process->damaged || process->stalled)
             return "is unfinished or incomplete";
     }
-    if (rows_find(&run->tables[PROFILE_GPU_LOSSES], profile_find_text(run, GPU_DROPPED_RECORDS),
-                  KIND_COUNTER, NO_ROW))
+    if (profile_find_row(run, PROFILE_GPU_LOSSES, GPU_DROPPED_RECORDS, KIND_COUNTER))
         return "lost GPU records";
     return run->complete && !run->missing_ranks ? NULL : "is unfinished or incomplete";
 }
@@ -107,7 +106,7 @@ static bool rows_vouch_for_wall(const struct diff *diff) {
     double clear_s = 0;
     double all_s = run->summed_wall_s;
     VECTOR_EACH (change, diff->changes) {
-        const struct row *row = timed_row_in(run, change->named);
+        const struct row *row = profile_row_like(run, change->named);
         if (row && row->kind == KIND_MPI && diff->was_disturbed &&
             change->current.calls <= change->old.calls)
             all_s -= row_elapsed_self(row);

@@ -11,28 +11,15 @@ enum {
 static const enum profile_table timed_tables[] = {PROFILE_SECTIONS, PROFILE_FLAT,
                                                   PROFILE_ADDED_TIMES, PROFILE_GPU_KERNELS};
 
-static enum profile_table table_of(enum name_kind kind) {
-    if (kind == KIND_GPU_KERNEL || kind == KIND_GPU_COPY)
-        return PROFILE_GPU_KERNELS;
-    if (kind == KIND_ADDED_TIME)
-        return PROFILE_ADDED_TIMES;
-    return kind == KIND_SECTION ? PROFILE_SECTIONS : PROFILE_FLAT;
-}
-
 bool timed_rows_add(struct timed_rows *rows, const struct run_set *set) {
     VECTOR_EACH (run, set->runs)
         for (size_t at = 0; at < COUNT_OF(timed_tables); at++)
             VECTOR_EACH (row, run->tables[timed_tables[at]].list)
-                if (table_of(row->kind) == timed_tables[at] &&
+                if (profile_table_of(row->kind) == timed_tables[at] &&
                     !rows_get(&rows->names.tables[PROFILE_FLAT],
                               profile_text(&rows->names, row->name), row->kind, NO_ROW))
                     return false;
     return true;
-}
-
-const struct row *timed_row_in(const struct profile *run, const struct row *named) {
-    return rows_find(&run->tables[table_of(named->kind)], profile_find_text(run, named->name),
-                     named->kind, NO_ROW);
 }
 
 /* The row that the node's time is counted in, or NULL. */
@@ -53,7 +40,7 @@ static void take_from_parents(const struct timed_rows *rows, const struct profil
         const struct row *child = node->parent == NO_ROW ? NULL : row_of_node(rows, run, node);
         if (!child || excesses[child - first].seconds <= 0)
             continue;
-        const struct row *whole = timed_row_in(run, child);
+        const struct row *whole = profile_row_like(run, child);
         const struct row *parent = row_of_node(rows, run, &nodes->list.items[node->parent]);
         if (whole && whole->total > 0 && parent && parent != child)
             excesses[parent - first].own_s -=
@@ -71,8 +58,8 @@ static int by_own(const void *left, const void *right) {
  * same, the larger is taken to hold the smaller. */
 static bool holds(const struct row *outer_row, const struct excess *outer,
                   const struct row *inner_row, const struct excess *inner) {
-    bool is_outer_node = table_of(outer_row->kind) == PROFILE_FLAT;
-    bool is_inner_node = table_of(inner_row->kind) == PROFILE_FLAT;
+    bool is_outer_node = profile_table_of(outer_row->kind) == PROFILE_FLAT;
+    bool is_inner_node = profile_table_of(inner_row->kind) == PROFILE_FLAT;
     double most_share = is_outer_node ? 0.9 : is_inner_node ? 1.02 : 1;
     return !(is_outer_node && is_inner_node) && inner->row_s < most_share * outer->row_s &&
            fabs(inner->own_s - outer->own_s) <= 0.2 * outer->own_s;

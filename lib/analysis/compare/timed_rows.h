@@ -23,8 +23,6 @@ static inline const struct rows *timed_rows_of(const struct timed_rows *rows) {
 
 /* False without memory. */
 bool timed_rows_add(struct timed_rows *rows, const struct run_set *set);
-/* The run's own row of this name and kind, or NULL. */
-const struct row *timed_row_in(const struct profile *run, const struct row *named);
 /* `excesses` has one for each row. `run` gives the call tree. False without memory. */
 bool timed_rows_find_causes(const struct timed_rows *rows, const struct profile *run,
                             struct excess *excesses);

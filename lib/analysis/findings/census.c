@@ -45,14 +45,6 @@ static uint32_t row_number(struct census *census, const struct row *row) {
     return NO_ROW;
 }
 
-static bool has_row(const struct profile *profile, const struct row *known) {
-    const char *name = profile_find_text(profile, known->name);
-    for (size_t i = 0; name && i < COUNT_OF(timed_tables); i++)
-        if (rows_find(&profile->tables[timed_tables[i]], name, known->kind, NO_ROW))
-            return true;
-    return false;
-}
-
 struct large_rows {
     uint32_t rows[MOST_LARGE_ROWS];
     size_t count;
@@ -69,7 +61,7 @@ static bool is_like(const struct census *census, uint32_t group, const struct pr
     for (size_t at = 0; at < large->count; at++)
         has_own_row |= !(census->row_groups.items[large->rows[at]] >> group & 1);
     VECTOR_EACH (row, census->groups.items[group].large_rows)
-        if (has_own_row && !has_row(profile, &census->rows.list.items[*row]))
+        if (has_own_row && !profile_row_like(profile, &census->rows.list.items[*row]))
             return false;
     return true;
 }

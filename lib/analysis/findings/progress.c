@@ -14,9 +14,7 @@ static bool add(struct profile *profile, struct latest latest, double value) {
 
 static bool add_laps(struct profile *profile, const struct row *row) {
     const struct lap_list *last = &row->laps->last;
-    const struct row *nodes = profile->tables[PROFILE_NODES].list.items;
-    struct latest latest = {.name = row->parent == NO_ROW ? row->name : nodes[row->parent].name,
-                            .kind = KIND_LAP};
+    struct latest latest = {.name = profile_step_of(profile, row)->name, .kind = KIND_LAP};
     double seconds = 0;
     for (size_t at = 0; at < last->count; at++)
         seconds += last->items[at].seconds;

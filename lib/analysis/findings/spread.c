@@ -28,12 +28,7 @@ static double seconds_in(const struct census *census, const struct census_rank *
 static double exact_least(const struct comparison *comparison, const struct row *known,
                           double least) {
     const struct profile *profile = comparison->profile;
-    const char *name = profile_find_text(profile, known->name);
-    enum profile_table table = known->kind == KIND_SECTION      ? PROFILE_SECTIONS
-                               : known->kind == KIND_ADDED_TIME ? PROFILE_ADDED_TIMES
-                                                                : PROFILE_FLAT;
-    const struct row *row =
-        name ? rows_find(&profile->tables[table], name, known->kind, NO_ROW) : NULL;
+    const struct row *row = profile_row_like(profile, known);
     bool is_exact = row && row->ranks.count == profile->rank_count &&
                     row->ranks.min < NOTICEABLE_SHARE * profile->wall_s;
     return least == 0 && is_exact ? row->ranks.min : least;

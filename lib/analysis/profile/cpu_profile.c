@@ -79,9 +79,9 @@ static bool add_symbol(struct profile *profile, const struct cpu_records *record
     return row_add_count(row, "ambiguous", is_ambiguous);
 }
 
-bool cpu_profile_from_spool(struct profile *profile, const struct spool *spool,
-                            uint32_t (*row_of_node)(const void *context, uint32_t id),
-                            const void *context) {
+bool cpu_profile_from_spool(const struct spool_nodes *nodes) {
+    struct profile *profile = nodes->profile;
+    const struct spool *spool = nodes->spool;
     struct cpu_records records;
     bool sound = cpu_records_find(&records, spool);
     if (records.usage)
@@ -91,7 +91,7 @@ bool cpu_profile_from_spool(struct profile *profile, const struct spool *spool,
         if (!samples || !samples->count || samples->epoch != spool->header.epoch)
             continue;
         double seconds = (double)samples->count * (double)records.usage->period_ns * 1e-9;
-        uint32_t node = row_of_node(context, samples->node);
+        uint32_t node = nodes_row(nodes, samples->node);
         if (node != NO_ROW && profile->tables[PROFILE_NODES].list.items[node].kind == KIND_MPI) {
             profile->processes.items->cpu.mpi_s += seconds;
             continue;

@@ -2,12 +2,10 @@
 #ifndef LAPSE_ANALYSIS_PROFILE_CPU_PROFILE_H
 #define LAPSE_ANALYSIS_PROFILE_CPU_PROFILE_H
 
-#include "analysis/profile/profile.h"
+#include "analysis/profile/spool_nodes.h"
 
-/* `row_of_node` gives the row in PROFILE_NODES for a node's id, or NO_ROW. False without memory. */
-bool cpu_profile_from_spool(struct profile *profile, const struct spool *spool,
-                            uint32_t (*row_of_node)(const void *context, uint32_t id),
-                            const void *context);
+/* False without memory. */
+bool cpu_profile_from_spool(const struct spool_nodes *nodes);
 /* The profile's own copy of a function's name, demangled if it can be. NULL without memory. */
 const char *cpu_function_name(struct profile *profile, const char *symbol);
 /* Adds to `sums` a row for each function's name, wherever it ran. False without memory. */

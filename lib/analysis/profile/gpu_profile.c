@@ -4,47 +4,29 @@
 
 #include <math.h>
 
-struct gpu_node {
-    uint32_t parent; /* an earlier node, or 0 for the root */
-    uint32_t name;
-    uint32_t row; /* of a region in PROFILE_GPU_NODES, from 1, once it has one */
-    bool has_work;
-};
-
 struct builder {
     struct profile *profile;
     const struct spool *spool;
-    VECTOR(struct gpu_node) nodes; /* by id; the first is the root */
-    struct map texts;
+    struct spool_nodes *nodes;
     struct map charged; /* a section's text -> the last tally that was added to it */
 };
 
-static enum name_kind kind_of(const struct builder *builder, const struct gpu_node *node) {
+static enum name_kind kind_of(const struct builder *builder, const struct tree_node *node) {
     return (enum name_kind)spool_name_of(builder->spool, node->name)->kind;
 }
 
-static struct gpu_node *parent_of(const struct builder *builder, const struct gpu_node *node) {
-    return node->parent ? &builder->nodes.items[node->parent] : NULL;
-}
-
-static const char *text_of(struct builder *builder, const struct gpu_node *node) {
-    return profile_name(builder->profile, builder->spool, node->name, &builder->texts);
-}
-
 static struct row *row_for(struct builder *builder, enum profile_table table,
-                           const struct gpu_node *node, uint32_t parent) {
-    return rows_get(&builder->profile->tables[table], text_of(builder, node),
+                           const struct tree_node *node, uint32_t parent) {
+    return rows_get(&builder->profile->tables[table], nodes_text(builder->nodes, node->name),
                     kind_of(builder, node), parent);
 }
 
 /* Where the record's figures belong; NULL if it has none, or they are from before a reset. */
-static struct gpu_node *node_of(const struct builder *builder, const struct spool_record *record) {
+static struct tree_node *node_of(const struct builder *builder, const struct spool_record *record) {
     const struct spool_gpu_tally *tally = (const struct spool_gpu_tally *)record;
     if (record->type != RECORD_GPU_TALLY || tally->epoch != (uint32_t)builder->spool->header.epoch)
         return NULL;
-    return tally->count && tally->node && tally->node < builder->nodes.count
-               ? &builder->nodes.items[tally->node]
-               : NULL;
+    return tally->count && tally->node ? nodes_find(builder->nodes, tally->node) : NULL;
 }
 
 static bool is_work(enum name_kind kind) {
@@ -52,58 +34,32 @@ static bool is_work(enum name_kind kind) {
 }
 
 /* The innermost region above a kernel or copy, or NULL. */
-static struct gpu_node *region_of(const struct builder *builder, const struct gpu_node *work) {
-    struct gpu_node *node = parent_of(builder, work);
+static struct tree_node *region_of(const struct builder *builder, const struct tree_node *work) {
+    struct tree_node *node = nodes_parent(builder->nodes, work);
     while (node && kind_of(builder, node) == KIND_SECTION)
-        node = parent_of(builder, node);
+        node = nodes_parent(builder->nodes, node);
     return node;
 }
 
-static bool list_nodes(struct builder *builder) {
-    if (!VECTOR_EXTEND(builder->nodes, 1))
-        return false;
-    VECTOR_EACH (record, builder->spool->records) {
-        const struct spool_node *stored = (const struct spool_node *)*record;
-        if ((*record)->type == RECORD_NODE && stored->id == builder->nodes.count &&
-            stored->parent < stored->id) {
-            if (!VECTOR_EXTEND(builder->nodes, (size_t)stored->id + 1))
-                return false;
-            builder->nodes.items[stored->id] =
-                (struct gpu_node){.parent = stored->parent, .name = stored->name};
-        }
-        const struct gpu_node *work = node_of(builder, *record);
-        if (work && is_work(kind_of(builder, work)))
-            for (struct gpu_node *node = region_of(builder, work); node && !node->has_work;
-                 node = parent_of(builder, node))
-                node->has_work = true;
-    }
-    return true;
-}
-
 static bool add_regions(struct builder *builder) {
-    VECTOR_EACH (node, builder->nodes) {
-        if (!node->has_work)
-            continue;
-        const struct gpu_node *parent = parent_of(builder, node);
-        const struct row *row =
-            row_for(builder, PROFILE_GPU_NODES, node, parent ? parent->row - 1 : NO_ROW);
-        if (!row)
-            return false;
-        node->row = (uint32_t)(row - builder->profile->tables[PROFILE_GPU_NODES].list.items) + 1;
+    VECTOR_EACH (record, builder->spool->records) {
+        const struct tree_node *work = node_of(builder, *record);
+        if (work && is_work(kind_of(builder, work)))
+            nodes_use(builder->nodes, region_of(builder, work));
     }
-    return true;
+    return nodes_add_rows(builder->nodes, PROFILE_GPU_NODES);
 }
 
 /* Calls `add` once for each name among the sections above `leaf`. */
-static bool add_to_sections(struct builder *builder, const struct gpu_node *leaf,
-                            bool (*add)(struct builder *, const struct gpu_node *section,
+static bool add_to_sections(struct builder *builder, const struct tree_node *leaf,
+                            bool (*add)(struct builder *, const struct tree_node *section,
                                         const struct row *figures),
                             const struct row *figures) {
-    for (const struct gpu_node *node = parent_of(builder, leaf); node;
-         node = parent_of(builder, node)) {
+    for (const struct tree_node *node = nodes_parent(builder->nodes, leaf); node;
+         node = nodes_parent(builder->nodes, node)) {
         if (kind_of(builder, node) != KIND_SECTION)
             continue;
-        uint64_t key = (uintptr_t)text_of(builder, node);
+        uint64_t key = (uintptr_t)nodes_text(builder->nodes, node->name);
         if (map_get(&builder->charged, key) != (uintptr_t)leaf &&
             (!map_put(&builder->charged, key, (uintptr_t)leaf) || !add(builder, node, figures)))
             return false;
@@ -115,7 +71,7 @@ static bool add_figures(struct row *row, const struct row *figures) {
     return row && row_add(row, figures);
 }
 
-static bool charge_section(struct builder *builder, const struct gpu_node *section,
+static bool charge_section(struct builder *builder, const struct tree_node *section,
                            const struct row *figures) {
     return add_figures(row_for(builder, PROFILE_GPU_SECTIONS, section, NO_ROW), figures);
 }
@@ -124,19 +80,19 @@ static double seconds_of(double nanoseconds) {
     return fmin(fmax(nanoseconds, 0), 1e27) * 1e-9;
 }
 
-static bool charge_work(struct builder *builder, const struct gpu_node *work, struct row *charge) {
+static bool charge_work(struct builder *builder, const struct tree_node *work, struct row *charge) {
     if (!add_to_sections(builder, work, charge_section, charge))
         return false;
     struct rows *regions = &builder->profile->tables[PROFILE_GPU_NODES];
-    const struct gpu_node *region = region_of(builder, work);
+    const struct tree_node *region = region_of(builder, work);
     charge->self = charge->total;
-    return add_figures(region ? &regions->list.items[region->row - 1]
+    return add_figures(region ? &regions->list.items[region->row]
                               : rows_get(regions, profile_text(builder->profile, GPU_NO_REGION),
                                          KIND_REGION, NO_ROW),
                        charge);
 }
 
-static bool add_work(struct builder *builder, const struct gpu_node *work,
+static bool add_work(struct builder *builder, const struct tree_node *work,
                      const struct spool_gpu_tally *tally) {
     struct row own = {.calls = tally->count,
                       .total = seconds_of(tally->sum),
@@ -181,22 +137,22 @@ static bool add_values_under(struct rows *rows, const struct row *subject,
     return true;
 }
 
-static bool add_values_to(struct builder *builder, const struct gpu_node *subject,
+static bool add_values_to(struct builder *builder, const struct tree_node *subject,
                           const struct row *values) {
     return add_values_under(&builder->profile->tables[PROFILE_GPU_METRICS],
                             row_for(builder, PROFILE_GPU_METRICS, subject, NO_ROW), values);
 }
 
-static bool add_metric(struct builder *builder, const struct gpu_node *metric,
+static bool add_metric(struct builder *builder, const struct tree_node *metric,
                        const struct spool_gpu_tally *tally) {
-    const struct row values = {.name = text_of(builder, metric),
+    const struct row values = {.name = nodes_text(builder->nodes, metric->name),
                                .calls = tally->count,
                                .total = tally->sum,
                                .min = tally->min,
                                .max = tally->max};
     struct rows *rows = &builder->profile->tables[PROFILE_GPU_METRICS];
     const char *all = profile_text(builder->profile, GPU_ALL_RANGES);
-    const struct gpu_node *kernel = parent_of(builder, metric);
+    const struct tree_node *kernel = nodes_parent(builder->nodes, metric);
     return add_values_under(rows, rows_get(rows, all, KIND_REGION, NO_ROW), &values) &&
            add_to_sections(builder, metric, add_values_to, &values) &&
            (!kernel || kind_of(builder, kernel) != KIND_GPU_KERNEL ||
@@ -204,26 +160,24 @@ static bool add_metric(struct builder *builder, const struct gpu_node *metric,
 }
 
 static bool add_tally(struct builder *builder, const struct spool_record *record) {
-    const struct gpu_node *node = node_of(builder, record);
+    const struct tree_node *node = node_of(builder, record);
     const struct spool_gpu_tally *tally = (const struct spool_gpu_tally *)record;
     enum name_kind kind = node ? kind_of(builder, node) : KIND_END;
     if (is_work(kind))
-        return (region_of(builder, node) && !region_of(builder, node)->row) ||
-               add_work(builder, node, tally);
+        return add_work(builder, node, tally);
     if (kind == KIND_METRIC)
         return add_metric(builder, node, tally);
     return kind != KIND_COUNTER || add_figures(row_for(builder, PROFILE_GPU_LOSSES, node, NO_ROW),
                                                &(struct row){.calls = tally->count});
 }
 
-bool gpu_profile_from_spool(struct profile *profile, const struct spool *spool) {
-    struct builder builder = {.profile = profile, .spool = spool};
-    bool sound = list_nodes(&builder) && add_regions(&builder);
-    VECTOR_EACH (record, spool->records)
+bool gpu_profile_from_spool(struct spool_nodes *nodes) {
+    struct profile *profile = nodes->profile;
+    struct builder builder = {profile, nodes->spool, nodes, {0}};
+    bool sound = add_regions(&builder);
+    VECTOR_EACH (record, nodes->spool->records)
         sound = sound && add_tally(&builder, *record);
     sound = sound && add_children_to_parents(&profile->tables[PROFILE_GPU_NODES]);
-    VECTOR_FREE(builder.nodes);
-    map_free(&builder.texts);
     map_free(&builder.charged);
     /* These are the timer's to tell. */
     rows_free(&profile->tables[PROFILE_MEMORY]);

@@ -2,7 +2,7 @@
 #ifndef LAPSE_ANALYSIS_PROFILE_GPU_PROFILE_H
 #define LAPSE_ANALYSIS_PROFILE_GPU_PROFILE_H
 
-#include "analysis/profile/profile.h"
+#include "analysis/profile/spool_nodes.h"
 
 /* The root in PROFILE_GPU_NODES for work that was launched outside every region. */
 #define GPU_NO_REGION "(no region)"
@@ -10,7 +10,7 @@
 #define GPU_ALL_RANGES "(all ranges)"
 
 /* False without memory. */
-bool gpu_profile_from_spool(struct profile *profile, const struct spool *spool);
+bool gpu_profile_from_spool(struct spool_nodes *nodes);
 /* Does it have GPU figures, and none of the timer's? */
 bool gpu_profile_is_alone(const struct profile *profile);
 

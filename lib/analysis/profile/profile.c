@@ -14,25 +14,33 @@ const char *profile_text(struct profile *profile, const char *bytes) {
     return texts_get(&profile->texts, bytes);
 }
 
-const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
-                         struct map *known) {
-    const char *text = (const char *)(uintptr_t)map_get(known, name);
-    if (text)
-        return text;
-    const struct spool_name *stored = spool_name_of(spool, name);
-    char *shown = text_of_name(stored);
-    text = shown ? profile_text(profile, shown) : NULL;
-    free(shown);
-    return text && (!strcmp(text, stored->text) || map_put(known, name, (uintptr_t)text)) ? text
-                                                                                          : NULL;
+const struct row *profile_find_row(const struct profile *profile, enum profile_table table,
+                                   const char *name, enum name_kind kind) {
+    return rows_find(&profile->tables[table], profile_find_text(profile, name), kind, NO_ROW);
+}
+
+enum profile_table profile_table_of(enum name_kind kind) {
+    if (kind == KIND_GPU_KERNEL || kind == KIND_GPU_COPY)
+        return PROFILE_GPU_KERNELS;
+    if (kind == KIND_ADDED_TIME)
+        return PROFILE_ADDED_TIMES;
+    return kind == KIND_SECTION ? PROFILE_SECTIONS : PROFILE_FLAT;
+}
+
+const struct row *profile_row_like(const struct profile *profile, const struct row *named) {
+    return profile_find_row(profile, profile_table_of(named->kind), named->name, named->kind);
+}
+
+const struct row *profile_step_of(const struct profile *profile, const struct row *node) {
+    return node->kind == KIND_LAP && node->parent != NO_ROW
+               ? &profile->tables[PROFILE_NODES].list.items[node->parent]
+               : node;
 }
 
 char *profile_lap_name(const struct profile *profile, const struct row *node) {
-    if (node->kind != KIND_LAP || node->parent == NO_ROW)
-        return NULL;
+    const struct row *step = profile_step_of(profile, node);
     char *joined = NULL;
-    const struct row *parent = &profile->tables[PROFILE_NODES].list.items[node->parent];
-    return asprintf(&joined, "%s/%s", parent->name, node->name) < 0 ? NULL : joined;
+    return step == node || asprintf(&joined, "%s/%s", step->name, node->name) < 0 ? NULL : joined;
 }
 
 static const char *flat_name(struct profile *profile, const struct row *node) {

@@ -99,11 +99,18 @@ bool profile_query(const struct profile *profile, const char *name, lapse_figure
 
 /* The profile's own copy of a text, as valid UTF-8. NULL without memory. */
 const char *profile_text(struct profile *profile, const char *bytes);
-/* The same for a spool's name, as outputs show it. `known` remembers demangled ones by id. */
-const char *profile_name(struct profile *profile, const struct spool *spool, uint32_t name,
-                         struct map *known);
 /* That copy of a valid text, or NULL if the profile has none. */
 const char *profile_find_text(const struct profile *profile, const char *text);
+/* A row that has no parent, by a name that need not be the profile's own copy. NULL if there is
+ * none. */
+const struct row *profile_find_row(const struct profile *profile, enum profile_table table,
+                                   const char *name, enum name_kind kind);
+/* The table in which rows of this kind are timed by name. */
+enum profile_table profile_table_of(enum name_kind kind);
+/* The profile's timed row with the name and kind of another's, or NULL. */
+const struct row *profile_row_like(const struct profile *profile, const struct row *named);
+/* The node that a lap is a step of; any other node itself. */
+const struct row *profile_step_of(const struct profile *profile, const struct row *node);
 /* Laps of different steps share a name, so in the flat table a lap takes its step's as well. The
  * caller frees it. NULL for another node, or without memory. */
 char *profile_lap_name(const struct profile *profile, const struct row *node);

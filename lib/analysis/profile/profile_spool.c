@@ -9,20 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-struct tree_node {
-    uint32_t parent; /* an index into the builder's nodes, from 1; or 0 */
-    uint32_t id, name, row;
-    bool is_used;
-};
-
 struct builder {
     struct profile *profile;
     const struct spool *spool;
     uint64_t last_tick;
-    VECTOR(struct tree_node) nodes;
+    struct spool_nodes nodes;
     /* By the spool's ids. Each number is an index from 1. */
-    struct map texts, thread_numbers;
-    struct map node_numbers;   /* only where that differs from the id */
+    struct map thread_numbers;
     struct map stale_sections; /* by thread and name: tallies from before a reset */
     struct map lap_rows;       /* by thread and node, for tallies of this epoch */
     struct map open_laps;      /* by thread and node: the span's number on its thread */
@@ -44,10 +37,6 @@ static bool has_news(const struct builder *builder, const struct spool_tally *ta
     return tally->open || (is_current(builder, tally) && (tally->calls || tally->unmatched));
 }
 
-static const char *text_of(struct builder *builder, uint32_t name) {
-    return profile_name(builder->profile, builder->spool, name, &builder->texts);
-}
-
 static struct profile_thread *thread_of(struct builder *builder, uint32_t id) {
     struct profile *profile = builder->profile;
     uint64_t number = map_get(&builder->thread_numbers, id);
@@ -62,54 +51,14 @@ static struct profile_thread *thread_of(struct builder *builder, uint32_t id) {
     return thread;
 }
 
-/* NULL for number 0. */
-static struct tree_node *node_at(const struct builder *builder, uint64_t number) {
-    return builder->nodes.items && number ? &builder->nodes.items[number - 1] : NULL;
-}
-
-static uint32_t number_of_node(const struct builder *builder, uint32_t id) {
-    bool is_in_place = id && id <= builder->nodes.count && builder->nodes.items[id - 1].id == id;
-    return is_in_place ? id : (uint32_t)map_get(&builder->node_numbers, id);
-}
-
 /* Finds the last tick, and the nodes that have something to say. */
 static bool survey(struct builder *builder, const struct spool_record *record) {
-    if (record->type == RECORD_NODE) {
-        const struct spool_node *node = AS(spool_node, record);
-        struct tree_node *added = VECTOR_PUSH(builder->nodes);
-        if (!added)
-            return false;
-        added->parent = node->parent ? number_of_node(builder, node->parent) : 0;
-        added->id = node->id;
-        added->name = node->name;
-        return node->id == builder->nodes.count ||
-               map_put(&builder->node_numbers, node->id, builder->nodes.count);
-    }
     if (record->type == RECORD_VALUES)
         builder->last_tick = larger(builder->last_tick, AS(spool_values, record)->stamp);
     if (record->type == RECORD_NODE_TALLY || record->type == RECORD_SECTION_TALLY)
         builder->last_tick = larger(builder->last_tick, AS(spool_tally, record)->stamp);
-    if (record->type == RECORD_NODE_TALLY && has_news(builder, AS(spool_tally, record))) {
-        uint64_t number = number_of_node(builder, AS(spool_tally, record)->subject);
-        for (struct tree_node *node = node_at(builder, number); node && !node->is_used;
-             node = node_at(builder, node->parent))
-            node->is_used = true;
-    }
-    return true;
-}
-
-static bool add_nodes(struct builder *builder) {
-    struct rows *rows = &builder->profile->tables[PROFILE_NODES];
-    VECTOR_EACH (node, builder->nodes) {
-        if (!node->is_used)
-            continue;
-        uint32_t parent = node->parent ? builder->nodes.items[node->parent - 1].row : NO_ROW;
-        const struct row *row = rows_get(rows, text_of(builder, node->name),
-                                         spool_name_of(builder->spool, node->name)->kind, parent);
-        if (!row)
-            return false;
-        node->row = (uint32_t)(row - rows->list.items);
-    }
+    if (record->type == RECORD_NODE_TALLY && has_news(builder, AS(spool_tally, record)))
+        nodes_use(&builder->nodes, nodes_find(&builder->nodes, AS(spool_tally, record)->subject));
     return true;
 }
 
@@ -186,10 +135,9 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
 }
 
 static bool add_node_tally(struct builder *builder, const struct spool_tally *tally) {
-    const struct tree_node *node = node_at(builder, number_of_node(builder, tally->subject));
-    if (!node || !node->is_used || !has_news(builder, tally))
+    uint32_t index = nodes_row(&builder->nodes, tally->subject);
+    if (index == NO_ROW || !has_news(builder, tally))
         return true;
-    uint32_t index = node->row;
     struct row *row = &builder->profile->tables[PROFILE_NODES].list.items[index];
     if (!add_tally(builder, row, tally))
         return false;
@@ -208,7 +156,8 @@ static bool add_section_tally(struct builder *builder, const struct spool_tally 
     if (!has_news(builder, tally))
         return true;
     struct rows *rows = &builder->profile->tables[PROFILE_SECTIONS];
-    struct row *row = rows_get(rows, text_of(builder, tally->subject), KIND_SECTION, NO_ROW);
+    struct row *row =
+        rows_get(rows, nodes_text(&builder->nodes, tally->subject), KIND_SECTION, NO_ROW);
     return row && add_tally(builder, row, tally);
 }
 
@@ -216,7 +165,7 @@ static bool add_histogram(struct builder *builder, const struct spool_record *re
     /* The two begin alike. */
     const struct spool_histogram *page = AS(spool_histogram, record);
     const struct spool_bins *bins = record->type == RECORD_BINS ? AS(spool_bins, record) : NULL;
-    const char *name = text_of(builder, page->name);
+    const char *name = nodes_text(&builder->nodes, page->name);
     struct row *row = (struct row *)rows_find(&builder->profile->tables[PROFILE_SECTIONS], name,
                                               KIND_SECTION, NO_ROW);
     if (!row || page->first_bucket >= BUCKET_TOTAL ||
@@ -277,8 +226,8 @@ static bool add_values(struct builder *builder, const struct spool_values *value
     enum profile_table table = kind == KIND_MARK      ? PROFILE_MARKS
                                : kind == KIND_COUNTER ? PROFILE_COUNTERS
                                                       : PROFILE_ADDED_TIMES;
-    struct row *row =
-        rows_get(&builder->profile->tables[table], text_of(builder, values->name), kind, NO_ROW);
+    struct row *row = rows_get(&builder->profile->tables[table],
+                               nodes_text(&builder->nodes, values->name), kind, NO_ROW);
     if (!row)
         return false;
     struct row figures = {
@@ -301,9 +250,9 @@ static bool add_bytes(struct builder *builder, const struct spool_bytes *bytes) 
     uint64_t at_peak = space && bytes->serial == space->serial ? bytes->peak : bytes->live;
     if (!space || !at_peak)
         return true;
-    struct row *row = rows_get(rows, text_of(builder, bytes->space), KIND_SPACE, NO_ROW);
+    struct row *row = rows_get(rows, nodes_text(&builder->nodes, bytes->space), KIND_SPACE, NO_ROW);
     if (row && !is_space)
-        row = rows_get(rows, text_of(builder, bytes->label), KIND_LABEL,
+        row = rows_get(rows, nodes_text(&builder->nodes, bytes->label), KIND_LABEL,
                        (uint32_t)(row - rows->list.items));
     if (row)
         row->total += (double)at_peak;
@@ -363,11 +312,6 @@ static bool each_record(struct builder *builder,
     return true;
 }
 
-static uint32_t row_of_node(const void *builder, uint32_t id) {
-    const struct tree_node *node = node_at(builder, number_of_node(builder, id));
-    return node && node->is_used ? node->row : NO_ROW;
-}
-
 static bool add_snapshot(const struct builder *builder) {
     struct profile *profile = builder->profile;
     if (profile->processes.items->complete)
@@ -386,25 +330,33 @@ static bool add_snapshot(const struct builder *builder) {
 /* All but the flat table. */
 static bool read_records(struct profile *profile, const struct spool *spool) {
     *profile = (struct profile){.rank_count = 1};
-    struct builder builder = {.profile = profile, .spool = spool, .last_tick = spool->last_tick};
-    bool sound = VECTOR_EXTEND(profile->processes, 1) && each_record(&builder, survey);
+    struct builder builder = {.profile = profile,
+                              .spool = spool,
+                              .last_tick = spool->last_tick,
+                              .nodes = {.profile = profile, .spool = spool}};
+    bool sound = VECTOR_EXTEND(profile->processes, 1) && nodes_read(&builder.nodes) &&
+                 each_record(&builder, survey);
     if (sound)
         process_from_spool(profile->processes.items, spool, builder.last_tick);
-    sound = sound && add_nodes(&builder) && each_record(&builder, add_record) &&
-            each_record(&builder, add_section_record) &&
-            (spool->header.content != SPOOL_TIMER ||
-             cpu_profile_from_spool(profile, spool, row_of_node, &builder)) &&
+    sound = sound && nodes_add_rows(&builder.nodes, PROFILE_NODES) &&
+            each_record(&builder, add_record) && each_record(&builder, add_section_record) &&
+            (spool->header.content != SPOOL_TIMER || cpu_profile_from_spool(&builder.nodes)) &&
             profile_find_totals(profile, spool, &builder.thread_numbers) &&
-            series_from_spool(profile, spool, row_of_node, &builder) &&
+            series_from_spool(&builder.nodes) &&
             mpi_figures_from_spool(&profile->mpi, spool, builder.last_tick) &&
-            add_snapshot(&builder);
-    struct map *maps[] = {&builder.texts,          &builder.thread_numbers, &builder.node_numbers,
-                          &builder.stale_sections, &builder.lap_rows,       &builder.open_laps,
-                          &builder.space_records,  &builder.counter_stamps, NULL};
+            add_snapshot(&builder) &&
+            (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(&builder.nodes));
+    struct map *maps[] = {&builder.thread_numbers,
+                          &builder.stale_sections,
+                          &builder.lap_rows,
+                          &builder.open_laps,
+                          &builder.space_records,
+                          &builder.counter_stamps,
+                          NULL};
     for (struct map **map = maps; *map; map++)
         map_free(*map);
-    VECTOR_FREE(builder.nodes);
-    return sound && (spool->header.content != SPOOL_GPU || gpu_profile_from_spool(profile, spool));
+    nodes_free(&builder.nodes);
+    return sound;
 }
 
 static bool finish(struct profile *profile, bool is_read, const char *path) {

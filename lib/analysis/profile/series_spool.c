@@ -12,17 +12,9 @@ enum {
     MOST_ROW_SERIES = 8
 };
 
-struct reader {
-    struct profile *profile;
-    const struct spool *spool;
-    uint32_t (*row_of_node)(const void *context, uint32_t id);
-    const void *context;
-    struct map texts;
-};
-
-static bool keep(const struct reader *reader, const struct series *series) {
+static bool keep(const struct spool_nodes *nodes, const struct series *series) {
     return series_filled(series) < LEAST_POINTS ||
-           series_join(&reader->profile->series, series, series->name, series->node,
+           series_join(&nodes->profile->series, series, series->name, series->node,
                        SERIES_OF_NEW_THREAD);
 }
 
@@ -35,20 +27,19 @@ static int by_key(const void *left, const void *right) {
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static bool add_laps(const struct reader *reader, const struct spool_lap_series *from) {
-    const struct spool *spool = reader->spool;
-    uint32_t node = reader->row_of_node(reader->context, from->node);
+static bool add_laps(const struct spool_nodes *nodes, const struct spool_lap_series *from) {
+    const struct spool *spool = nodes->spool;
+    uint32_t node = nodes_row(nodes, from->node);
     if (from->epoch != spool->header.epoch || !from->count || node == NO_ROW)
         return true;
-    uint32_t parent = node_row(reader->profile, node)->parent;
     uint64_t stride = series_stride(from->count - 1);
-    struct series series = {.name =
-                                node_row(reader->profile, parent == NO_ROW ? node : parent)->name,
-                            .kind = KIND_LAP,
-                            .node = node,
-                            .ranks = 1,
-                            .width = (double)stride,
-                            .length = (from->count - 1) / stride + 1};
+    struct series series = {
+        .name = profile_step_of(nodes->profile, node_row(nodes->profile, node))->name,
+        .kind = KIND_LAP,
+        .node = node,
+        .ranks = 1,
+        .width = (double)stride,
+        .length = (from->count - 1) / stride + 1};
     struct spool_lap_point points[SERIES_POINTS];
     qsort(memcpy(points, from->points, sizeof points), SERIES_POINTS, sizeof *points, by_key);
     /* From the end, as each point lasts until the next. One that was caught changing is skipped. */
@@ -72,7 +63,7 @@ static bool add_laps(const struct reader *reader, const struct spool_lap_series 
         end = key;
         end_ticks = point->ticks_before;
     }
-    return keep(reader, &series);
+    return keep(nodes, &series);
 }
 
 /* The sampled record as the recording left it, with a key of 0 if it cannot be found. */
@@ -141,15 +132,15 @@ static void add_cpu_wait(struct series *series, uint64_t stride, const struct sp
 }
 
 /* False if it is not known. */
-static bool describe(struct reader *reader, const struct spool_time_series *from,
+static bool describe(struct spool_nodes *nodes, const struct spool_time_series *from,
                      struct series *series) {
     static const enum name_kind kinds[] = {[SERIES_OF_SECTION] = KIND_SECTION,
                                            [SERIES_OF_COUNTER] = KIND_COUNTER,
                                            [SERIES_OF_SPACE] = KIND_SPACE,
                                            [SERIES_OF_PROCESS] = KIND_PROCESS};
-    struct profile *profile = reader->profile;
+    struct profile *profile = nodes->profile;
     if (from->source == SERIES_OF_NODE) {
-        series->node = reader->row_of_node(reader->context, from->subject);
+        series->node = nodes_row(nodes, from->subject);
         if (series->node == NO_ROW)
             return false;
         series->name = node_row(profile, series->node)->name;
@@ -159,22 +150,21 @@ static bool describe(struct reader *reader, const struct spool_time_series *from
     if (!from->source || from->source > SERIES_OF_PROCESS)
         return false;
     series->kind = kinds[from->source];
-    series->name = from->source == SERIES_OF_PROCESS
-                       ? profile_text(profile, SERIES_RESIDENT)
-                       : profile_name(profile, reader->spool, from->subject, &reader->texts);
+    series->name = from->source == SERIES_OF_PROCESS ? profile_text(profile, SERIES_RESIDENT)
+                                                     : nodes_text(nodes, from->subject);
     return true;
 }
 
-static bool add_samples(struct reader *reader, const struct spool_time_series *from) {
-    const struct spool *spool = reader->spool;
-    uint64_t end = (uint64_t)fmin(reader->profile->wall_s * SERIES_UNITS_PER_SECOND, 0x1p40);
+static bool add_samples(struct spool_nodes *nodes, const struct spool_time_series *from) {
+    const struct spool *spool = nodes->spool;
+    uint64_t end = (uint64_t)fmin(nodes->profile->wall_s * SERIES_UNITS_PER_SECOND, 0x1p40);
     uint64_t stride = series_stride(end);
     struct series series = {.node = NO_ROW,
                             .ranks = 1,
                             .width = (double)stride / SERIES_UNITS_PER_SECOND,
                             .length = end / stride + 1};
     if (from->epoch != (uint32_t)spool->header.epoch || end < LEAST_POINTS - 1 ||
-        !describe(reader, from, &series))
+        !describe(nodes, from, &series))
         return true;
     struct series waits = series;
     struct spool_sample samples[SERIES_POINTS + 1];
@@ -195,8 +185,8 @@ static bool add_samples(struct reader *reader, const struct spool_time_series *f
         }
     }
     if (series.kind == KIND_PROCESS)
-        waits.name = profile_text(reader->profile, SERIES_CPU_WAIT);
-    return keep(reader, &series) && keep(reader, &waits);
+        waits.name = profile_text(nodes->profile, SERIES_CPU_WAIT);
+    return keep(nodes, &series) && keep(nodes, &waits);
 }
 
 static bool is_of_row(const struct series *series) {
@@ -234,19 +224,15 @@ static void keep_largest_rows(struct profile *profile) {
     }
 }
 
-bool series_from_spool(struct profile *profile, const struct spool *spool,
-                       uint32_t (*row_of_node)(const void *context, uint32_t id),
-                       const void *context) {
-    struct reader reader = {profile, spool, row_of_node, context, {0}};
+bool series_from_spool(struct spool_nodes *nodes) {
     bool sound = true;
-    VECTOR_EACH (listed, spool->records) {
+    VECTOR_EACH (listed, nodes->spool->records) {
         const struct spool_record *record = *listed;
         if (record->type == RECORD_LAP_SERIES && record->size >= sizeof(struct spool_lap_series))
-            sound = sound && add_laps(&reader, (const void *)record);
+            sound = sound && add_laps(nodes, (const void *)record);
         if (record->type == RECORD_TIME_SERIES && record->size >= sizeof(struct spool_time_series))
-            sound = sound && add_samples(&reader, (const void *)record);
+            sound = sound && add_samples(nodes, (const void *)record);
     }
-    map_free(&reader.texts);
-    keep_largest_rows(profile);
+    keep_largest_rows(nodes->profile);
     return sound;
 }

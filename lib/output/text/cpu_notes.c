@@ -90,9 +90,8 @@ static bool add_to_region(const struct profile *profile, struct rows *regions,
                           const struct row *function) {
     static const struct row outside = {.name = "(outside regions)"};
     const struct row *nodes = profile->tables[PROFILE_NODES].list.items;
-    const struct row *node = function->parent == NO_ROW ? &outside : &nodes[function->parent];
-    if (node->kind == KIND_LAP && node->parent != NO_ROW)
-        node = &nodes[node->parent];
+    const struct row *node =
+        function->parent == NO_ROW ? &outside : profile_step_of(profile, &nodes[function->parent]);
     struct row *row = rows_get(regions, node->name, node->kind, NO_ROW);
     if (!row)
         return false;

@@ -37,8 +37,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
 }
 
 static const struct row *all_ranges(const struct profile *profile) {
-    return rows_find(&profile->tables[PROFILE_GPU_METRICS],
-                     profile_find_text(profile, GPU_ALL_RANGES), KIND_REGION, NO_ROW);
+    return profile_find_row(profile, PROFILE_GPU_METRICS, GPU_ALL_RANGES, KIND_REGION);
 }
 
 static const struct row *subject_of(const struct row *row, const struct row *items) {
@@ -171,8 +170,7 @@ static void print_losses(const struct profile *profile, FILE *out) {
     };
     for (size_t at = 0; at < COUNT_OF(losses); at++) {
         const struct row *row =
-            rows_find(&profile->tables[PROFILE_GPU_LOSSES],
-                      profile_find_text(profile, losses[at].name), KIND_COUNTER, NO_ROW);
+            profile_find_row(profile, PROFILE_GPU_LOSSES, losses[at].name, KIND_COUNTER);
         if (row)
             display_sentence(out, "%s: %" PRIu64 ". %s.", losses[at].label, row->calls,
                              losses[at].meaning);

@@ -194,8 +194,7 @@ static void print_laps(const struct sheet *sheet, const struct row *node) {
     const struct row *nodes = sheet->profile->tables[PROFILE_NODES].list.items;
     const struct lap_list *lists[] = {&node->laps->first, &node->laps->last, &node->laps->slowest};
     static const char *const kinds[] = {"first", "last", "slowest"};
-    struct line line =
-        line_of(sheet, "laps", node->parent == NO_ROW ? node->name : nodes[node->parent].name);
+    struct line line = line_of(sheet, "laps", profile_step_of(sheet->profile, node)->name);
     line.parent = (double)(node - nodes);
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         line.kind = kinds[list];
