@@ -35,7 +35,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     const struct function_table *table = context;
     const struct listed *listed = &table->lines.items[index];
     const struct row *row = listed->row;
-    line->name = *row->name ? row->name : "(unnamed)";
+    line->name = row->name;
     line->tag = listing_tag(row->kind);
     line->depth = listed->depth;
     line->cells[0] = display_count(row->calls);
@@ -141,8 +141,7 @@ void cpu_print_functions(const struct page *page) {
     }
     size_t hidden = choose(page, &table, &sums, FUNCTION_ROWS, LEAST_FUNCTION_SHARE);
     print_lines(page, &table, "Functions");
-    if (hidden)
-        fprintf(page->out, "... and %zu more; `lapse report --all` shows them\n", hidden);
+    table_print_rest(hidden, NULL, "report", page->out);
     print_unnamed_code(&sums, table.sampled_s, page->out);
     if (has_regions) {
         choose(page, &table, &regions, REGIONS, LEAST_REGION_SHARE);

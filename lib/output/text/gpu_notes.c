@@ -40,46 +40,29 @@ static const struct row *all_ranges(const struct profile *profile) {
     return profile_find_row(profile, PROFILE_GPU_METRICS, GPU_ALL_RANGES, KIND_REGION);
 }
 
-static const struct row *subject_of(const struct row *row, const struct row *items) {
-    return row->parent == NO_ROW ? row : items + row->parent;
-}
-
 /* Subjects come as they were first measured, each followed by its metrics as they were given. */
-static int by_subject(const void *left, const void *right, void *items) {
-    const struct row *a = *(const struct row *const *)left;
-    const struct row *b = *(const struct row *const *)right;
-    const struct row *first = subject_of(a, items);
-    const struct row *second = subject_of(b, items);
-    return first != second ? COMPARE(first, second) : COMPARE(a, b);
-}
-
 static void print_metrics(const struct profile *profile, struct view view, FILE *out) {
     const struct rows *rows = &profile->tables[PROFILE_GPU_METRICS];
-    if (!rows->list.count)
-        return;
-    const struct row **lines = calloc(rows->list.count, sizeof *lines);
-    if (!lines) {
-        fputs("\n(GPU counters: rows are missing, for want of memory)\n", out);
-        return;
-    }
-    const struct row *hidden = view.all ? NULL : all_ranges(profile);
-    size_t count = 0;
-    VECTOR_EACH (row, rows->list)
-        if (subject_of(row, rows->list.items) != hidden)
-            lines[count++] = row;
-    qsort_r(lines, count, sizeof *lines, by_subject, rows->list.items);
+    struct place *places = rows_in_any_tree_order(rows);
+    row_list lines = {0};
+    bool sound = places;
     size_t subjects = 0;
-    size_t shown = 0;
-    for (size_t at = 0; at < count; at++) {
-        subjects += lines[at]->parent == NO_ROW;
-        shown += view.all || subjects <= SHOWN_SUBJECTS;
+    for (size_t at = 0; sound && at < rows->list.count; at++) {
+        const struct row *row = &rows->list.items[places[at].row];
+        if (!view.all && !places[at].depth &&
+            (row == all_ranges(profile) || ++subjects > SHOWN_SUBJECTS))
+            at += places[at].size - 1;
+        else
+            sound = VECTOR_APPEND(lines, row);
     }
-    struct table table = {"GPU counters", {"ranges", "sum", "mean"}, shown, fill, lines};
+    struct table table = {
+        "GPU counters", {"ranges", "sum", "mean"}, lines.count, fill, lines.items};
     table_print(&table, view.width, out);
-    if (shown < count)
-        fprintf(out, "... and %zu more; `lapse report --all` shows them\n",
-                subjects - SHOWN_SUBJECTS);
-    free(lines);
+    table_print_rest(subjects - smaller(subjects, SHOWN_SUBJECTS), NULL, "report", out);
+    if (!sound)
+        fputs("\n(GPU counters: rows are missing, for want of memory)\n", out);
+    VECTOR_FREE(lines);
+    free(places);
 }
 
 static const struct metric_column charge_columns[] = {{"untimed", "untimed", NULL},

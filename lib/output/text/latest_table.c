@@ -14,7 +14,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     const struct latest *latest = &((const struct profile *)context)->latest.items[index];
     const struct spread *laps = &latest->iteration;
     const struct spread *value = &latest->value;
-    line->name = *latest->name ? latest->name : "(unnamed)";
+    line->name = latest->name;
     line->tag = latest->kind == KIND_LAP       ? "lap"
                 : latest->kind == KIND_COUNTER ? "counter"
                 : latest->is_pace              ? "call to call"
@@ -37,11 +37,9 @@ void latest_print_table(const struct profile *profile, bool all, FILE *out) {
     struct table table = {
         "Latest",
         {profile->rank_count > 1 ? "mean" : "value", "min", "max", "at rank", "last lap"},
-        all || count < SHOWN_LINES ? count : SHOWN_LINES,
+        table_shown_of(all, count, SHOWN_LINES),
         fill,
         profile};
     table_print(&table, DISPLAY_COLUMNS, out);
-    if (table.line_count < count)
-        fprintf(out, "... and %zu more; `lapse status --all` shows them\n",
-                count - table.line_count);
+    table_print_rest(count - table.line_count, NULL, "status", out);
 }

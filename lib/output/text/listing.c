@@ -204,7 +204,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
         fill_thread(listing, listed, line);
         return;
     }
-    line->name = *listed->row->name ? listed->row->name : "(unnamed)";
+    line->name = listed->row->name;
     line->tag = listing_tag(listed->row->kind);
     const struct metric_column *metric = listing->metrics;
     for (size_t at = 0; listing->columns[at]; at++) {
@@ -237,10 +237,9 @@ void listing_print(struct listing *listing, size_t width, FILE *out) {
     table_print(&table, width, out);
     if (listing->failed)
         fprintf(out, "(%s: rows are missing, for want of memory)\n", listing->title);
-    else if (listing->hidden)
-        fprintf(out, "... and %zu more%s; `lapse report --all` shows them\n", listing->hidden,
-                listing->hidden_s > 0
-                    ? display_format(", %s in all", display_seconds(listing->hidden_s).text).text
-                    : "");
+    else
+        table_print_rest(listing->hidden,
+                         listing->hidden_s > 0 ? display_seconds(listing->hidden_s).text : NULL,
+                         "report", out);
     VECTOR_FREE(listing->lines);
 }

@@ -1,5 +1,6 @@
 #include "output/text/mpi_calls.h"
 
+#include "output/text/table.h"
 #include "support/fold.h"
 #include "support/number_set.h"
 
@@ -159,14 +160,11 @@ void mpi_calls_print(const struct job_state *job, bool all, FILE *out) {
         fputs("(the MPI calls cannot be shown, for want of memory)\n", out);
     } else if (lines.lines.count) {
         qsort(lines.lines.items, lines.lines.count, sizeof *lines.lines.items, by_interest);
-        size_t shown =
-            all || lines.lines.count <= SHOWN_LINES + 1 ? lines.lines.count : SHOWN_LINES;
+        size_t shown = table_shown_of(all, lines.lines.count, SHOWN_LINES);
         fputc('\n', out);
         for (size_t at = 0; at < shown; at++)
             print_line(&lines.lines.items[at], out);
-        if (shown < lines.lines.count)
-            fprintf(out, "... and %zu more; `lapse status --all` shows them\n",
-                    lines.lines.count - shown);
+        table_print_rest(lines.lines.count - shown, NULL, "status", out);
     }
     VECTOR_FREE(lines.lines);
     map_free(&lines.numbers);

@@ -72,7 +72,7 @@ static int by_bytes(const void *left, const void *right) {
 
 static void print_traffic(const struct page *page) {
     const struct mpi_figures *mpi = &page->profile->mpi;
-    size_t shown = page_shown_of(page, mpi->traffic.count, MINOR_ROWS);
+    size_t shown = table_shown_of(page->view.all, mpi->traffic.count, MINOR_ROWS);
     traffic_list list = {0};
     if (!shown || !VECTOR_EXTEND(list, shown + 1))
         return;
@@ -90,9 +90,8 @@ static void print_traffic(const struct page *page) {
     qsort(list.items, list.count, sizeof *list.items, by_bytes);
     table_print(&(struct table){"Between ranks", {"bytes"}, list.count, fill_traffic, &list},
                 page->view.width, page->out);
-    if (shown < mpi->traffic.count)
-        fprintf(page->out, "... and %zu more, %s in all; `lapse report --all` shows them\n",
-                mpi->traffic.count - shown, display_bytes(hidden_bytes).text);
+    table_print_rest(mpi->traffic.count - shown, display_bytes(hidden_bytes).text, "report",
+                     page->out);
     VECTOR_FREE(list);
 }
 

@@ -78,7 +78,7 @@ static void print_changes(const struct diff *diff, bool all, FILE *out) {
     for (enum change_trend trend = 0; changes && trend < TREND_SAME;
          changes += diff->counts[trend++]) {
         size_t count = diff->counts[trend];
-        size_t shown = all || count <= SHOWN_CHANGES + 1 ? count : SHOWN_CHANGES;
+        size_t shown = table_shown_of(all, count, SHOWN_CHANGES);
         for (size_t at = 0; at < count; at++) {
             shown += at == shown && changes[at].fails;
             is_used[changes[at].basis] |= at < shown;
@@ -90,8 +90,7 @@ static void print_changes(const struct diff *diff, bool all, FILE *out) {
                               .fill = fill,
                               .context = changes};
         table_print(&table, DISPLAY_COLUMNS, out);
-        if (shown < count)
-            fprintf(out, "... and %zu more; --all shows them\n", count - shown);
+        table_print_rest(count - shown, NULL, NULL, out);
     }
     const char *gap = "\n";
     for (enum basis basis = BASIS_TIME + 1; basis < BASES; basis++) {
@@ -115,15 +114,14 @@ static void fill_function(const void *context, size_t index, struct table_line *
 
 static void print_functions(const struct function_changes *functions, bool all, FILE *out) {
     size_t count = functions->clear_count;
-    size_t shown = all || count <= SHOWN_CHANGES + 1 ? count : SHOWN_CHANGES;
+    size_t shown = table_shown_of(all, count, SHOWN_CHANGES);
     table_print(&(struct table){.title = "Functions' CPU time",
                                 .headings = {"old", "new", "change", "samples"},
                                 .line_count = shown,
                                 .fill = fill_function,
                                 .context = functions->list.items},
                 DISPLAY_COLUMNS, out);
-    if (shown < count)
-        fprintf(out, "... and %zu more; --all shows them\n", count - shown);
+    table_print_rest(count - shown, NULL, NULL, out);
     if (functions->list.count && !count)
         fputs("\nNo function's CPU time changed by more than its sampling error.\n", out);
 }

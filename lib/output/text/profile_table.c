@@ -53,7 +53,7 @@ static void print_flat(const struct page *page, bool with_sections) {
     if (with_sections)
         row_list_gather(&list, &page->profile->tables[PROFILE_SECTIONS], 0, &listing);
     row_list_sort(&list, hot, rows_by_total);
-    size_t shown = page_shown_of(page, list.count, MAIN_ROWS);
+    size_t shown = table_shown_of(page->view.all, list.count, MAIN_ROWS);
     row_list_sort(&(row_list){list.items, shown, shown}, 0, rows_by_total);
     page_print_list(page, &listing, &list, shown);
 }
@@ -86,7 +86,7 @@ static void print_laps(const struct page *page) {
     row_list list = {0};
     row_list_gather(&list, nodes, KIND_LAP, &listing);
     row_list_sort(&list, 0, rows_by_total);
-    size_t shown = page_shown_of(page, list.count, MINOR_ROWS);
+    size_t shown = table_shown_of(page->view.all, list.count, MINOR_ROWS);
     struct row *named = calloc(shown + 1, sizeof *named);
     listing.failed |= !named && list.count;
     for (size_t at = 0; named && at < shown; at++) {

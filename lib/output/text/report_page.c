@@ -41,11 +41,6 @@ void row_list_gather(row_list *list, const struct rows *rows, enum name_kind kin
     }
 }
 
-/* A single row more takes no more room than the line that would say it was left out. */
-size_t page_shown_of(const struct page *page, size_t count, size_t limit) {
-    return page->view.all || count <= limit + 1 ? count : limit;
-}
-
 static void hide(struct listing *listing, const struct row *row, bool is_parent_hidden) {
     listing->hidden++;
     bool has_no_self = row->kind == KIND_SECTION || row->kind == KIND_ADDED_TIME ||
@@ -72,7 +67,7 @@ void page_print_top(const struct page *page, struct listing *listing, enum profi
     row_list list = {0};
     row_list_gather(&list, &page->profile->tables[table], kind, listing);
     row_list_sort(&list, 0, order);
-    page_print_list(page, listing, &list, page_shown_of(page, list.count, limit));
+    page_print_list(page, listing, &list, table_shown_of(page->view.all, list.count, limit));
 }
 
 /* Every memory space comes before any label. */
@@ -87,7 +82,7 @@ void page_print_tree(const struct page *page, struct listing *listing, const str
     struct place *places = rows_in_tree_order(rows);
     bool *is_shown = calloc(count + 1, sizeof *is_shown);
     listing->failed |= !places || !is_shown;
-    size_t shown = page_shown_of(page, count, limit);
+    size_t shown = table_shown_of(page->view.all, count, limit);
     for (size_t picked = 0; is_shown && shown < count && picked < shown; picked++) {
         size_t best = count;
         for (size_t at = 0; at < count; at++)

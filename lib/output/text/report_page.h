@@ -57,7 +57,6 @@ void page_print_tree(const struct page *page, struct listing *listing, const str
 void row_list_gather(row_list *list, const struct rows *rows, enum name_kind kind,
                      struct listing *listing);
 void row_list_sort(row_list *list, size_t from, row_order *order);
-size_t page_shown_of(const struct page *page, size_t count, size_t limit);
 /* Prints the first `shown` rows, and frees the list. */
 void page_print_list(const struct page *page, struct listing *listing, row_list *list,
                      size_t shown);

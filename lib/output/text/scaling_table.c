@@ -65,7 +65,7 @@ static void print_rows(const struct scaling *scaling, bool all, FILE *out) {
     size_t losing = 0;
     VECTOR_EACH (row, scaling->rows)
         losing += row->own_lost_s >= LEAST_LOSS_SHARE * scaling->last->wall.seconds;
-    size_t shown = losing <= SHOWN_ROWS + 1 ? losing : SHOWN_ROWS;
+    size_t shown = table_shown_of(all, losing, SHOWN_ROWS);
     struct table table = {.title = all ? "Rows" : "Rows that lose time",
                           .headings = {[MOST_TIME_COLUMNS] = "efficiency", "lost", "stops at"},
                           .line_count = all ? scaling->rows.count : shown,
@@ -78,8 +78,7 @@ static void print_rows(const struct scaling *scaling, bool all, FILE *out) {
         table.headings[column] = sizes[column].text;
     }
     table_print(&table, DISPLAY_COLUMNS, out);
-    if (table.line_count < losing)
-        fprintf(out, "... and %zu more; --all shows them\n", losing - shown);
+    table_print_rest(losing - shown, NULL, NULL, out);
     fputc('\n', out);
     if (table.line_count)
         display_sentence(out,
@@ -92,7 +91,7 @@ static void print_rows(const struct scaling *scaling, bool all, FILE *out) {
 
 static void print_differences(const struct scaling *scaling, bool all, FILE *out) {
     size_t count = scaling->differing_keys.count;
-    size_t shown = all || count <= SHOWN_KEYS + 1 ? count : SHOWN_KEYS;
+    size_t shown = table_shown_of(all, count, SHOWN_KEYS);
     fputs(count ? "\nMetadata that differs, in the order of the runs\n" : "", out);
     for (size_t at = 0; at < shown; at++) {
         const char *key = scaling->differing_keys.items[at];
@@ -104,8 +103,7 @@ static void print_differences(const struct scaling *scaling, bool all, FILE *out
         }
         fputc('\n', out);
     }
-    if (shown < count)
-        fprintf(out, "... and %zu more; --all shows them\n", count - shown);
+    table_print_rest(count - shown, NULL, NULL, out);
 }
 
 void scaling_print(const struct scaling *scaling, bool all, FILE *out) {

@@ -105,7 +105,7 @@ static void fill(const void *context, size_t index, struct table_line *line) {
         most = fmax(most, mean);
     }
     uint64_t period = trend_spike_period(series);
-    line->name = *series->name ? series->name : "(unnamed)";
+    line->name = series->name;
     line->tag = tag_of(chart);
     line->cells[0] = figure_cell(series, first);
     line->cells[1] = chart_cell(series, charts->profile->wall_s);

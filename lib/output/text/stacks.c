@@ -1,6 +1,7 @@
 #include "output/text/stacks.h"
 
 #include "output/text/listing.h"
+#include "output/text/table.h"
 #include "support/number_set.h"
 #include "support/numbers.h"
 
@@ -137,8 +138,7 @@ void stacks_print(const struct profile *profile, bool all, FILE *out) {
     size_t shown = all || group_count < SHOWN_GROUPS ? group_count : SHOWN_GROUPS;
     for (size_t at = 0; at < shown; at++)
         print_group(profile, &groups[at], all, out);
-    if (shown < group_count)
-        fprintf(out, "... and %zu more; `lapse report --all` shows them\n", group_count - shown);
+    table_print_rest(group_count - shown, NULL, "report", out);
     free(groups);
     free(threads);
 }

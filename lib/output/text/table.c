@@ -29,6 +29,7 @@ static size_t cell_width(const char *text) {
 static void fill(const struct table *table, size_t index, struct table_line *line) {
     *line = (struct table_line){.name = line->made.text};
     table->fill(table->context, index, line);
+    line->name = *line->name ? line->name : "(unnamed)";
 }
 
 static void print_line(const struct table_line *line, const struct line_name *name,
@@ -95,4 +96,16 @@ void table_print(const struct table *table, size_t width, FILE *out) {
         free(names[index].shown);
     }
     free(names);
+}
+
+/* A single line more takes no more room than the one that would say it was left out. */
+size_t table_shown_of(bool all, size_t count, size_t limit) {
+    return all || count <= limit + 1 ? count : limit;
+}
+
+void table_print_rest(size_t count, const char *sum, const char *command, FILE *out) {
+    if (count)
+        fprintf(out, "... and %zu more%s; %s shows them\n", count,
+                sum ? display_format(", %s in all", sum).text : "",
+                command ? display_format("`lapse %s --all`", command).text : "--all");
 }

@@ -4,6 +4,8 @@
 
 #include "support/display.h"
 
+#include <stdbool.h>
+
 enum {
     TABLE_MOST_COLUMNS = 12
 };
@@ -28,5 +30,10 @@ struct table {
 
 /* Prints an empty line and the table; nothing, if it has no lines. */
 void table_print(const struct table *table, size_t width, FILE *out);
+/* How many of `count` lines a short view shows. */
+size_t table_shown_of(bool all, size_t count, size_t limit);
+/* Says how to see the lines that were left out, if any. `sum` is their total, and `command` the one
+ * that takes --all; either may be NULL. */
+void table_print_rest(size_t count, const char *sum, const char *command, FILE *out);
 
 #endif
