@@ -5,9 +5,17 @@
 #include "cli/command.h"
 #include "format/identity.h"
 #include "support/message.h"
+#include "support/option_values.h"
 #include "support/options.h"
 
 #include <string.h>
+
+bool flag_format(const char *choices, const char *text, uint64_t *number) {
+    if (!text || value_parse(VALUE_CHOICE, choices, text, number))
+        return true;
+    message("--format takes %s, not \"%s\"", choices, text);
+    return false;
+}
 
 bool flag_number(const char *flag, const char *text, double least, double most, double *number) {
     if (!text)

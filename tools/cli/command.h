@@ -36,6 +36,13 @@ struct command {
 COMMAND_TABLE(DECLARE_COMMAND)
 #undef DECLARE_COMMAND
 
+/* Of a --format that takes "table|json|csv", or the first two. */
+enum table_format {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV
+};
+
 #define RUN_FLAG(value)                                                                            \
     { "run", 0, "ID", "read this run, not the newest; the start of its id will do", value }
 #define RANK_FLAG(value)                                                                           \
@@ -46,6 +53,7 @@ int command_main(const struct command *command, int argc, char **argv);
 void command_print_help(const struct command *command, FILE *out);
 
 /* These say what is wrong and return false. The number is left as it is if `text` is NULL. */
+bool flag_format(const char *choices, const char *text, uint64_t *number);
 bool flag_number(const char *flag, const char *text, double least, double most, double *number);
 bool flag_whole_number(const char *flag, const char *text, int32_t least, int32_t *number);
 /* Any of the three may be NULL: the output folder, the preferred run, and all ranks. */

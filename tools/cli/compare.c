@@ -3,22 +3,12 @@
 #include "analysis/spool/json_fields.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "output/html/html.h"
 #include "output/json/comparison_json.h"
 #include "output/text/scaling_table.h"
 #include "support/message.h"
-#include "support/option_values.h"
 
 #include <limits.h>
 #include <string.h>
-
-#define FORMATS "table|json|csv"
-
-enum format {
-    FORMAT_TABLE,
-    FORMAT_JSON,
-    FORMAT_CSV
-};
 
 static struct { const char *weak, *size, *all, *format, *html; } flags;
 
@@ -79,36 +69,25 @@ static bool read_points(struct scaling *scaling, int count, char **paths) {
     return true;
 }
 
-/* Below the scaling, the page has the largest run. */
-static bool write_page(const struct scaling *scaling) {
-    const struct scaling_point *largest = &scaling->points.items[scaling->points.count - 1];
-    struct html_page page = {run_set_fastest(&largest->set), scaling};
-    bool written = output_write(flags.html, html_write, &page);
-    if (!written)
-        message("cannot write %s: %m", flags.html);
-    return written;
-}
-
 static bool write_scaling(const struct scaling *scaling, uint64_t format) {
+    /* Below the scaling, the page has the largest run. */
+    const struct scaling_point *largest = &scaling->points.items[scaling->points.count - 1];
     if (flags.html)
-        return write_page(scaling);
-    if (format == FORMAT_TABLE) {
-        scaling_print(scaling, flags.all, stdout);
-    } else if (format == FORMAT_CSV) {
+        return output_write_page(flags.html, run_set_fastest(&largest->set), scaling);
+    if (format == FORMAT_JSON)
+        return output_check(json_print(scaling_to_json(scaling, SIZE_MAX), stdout) &&
+                            putchar('\n') != EOF);
+    if (format == FORMAT_CSV)
         scaling_print_csv(scaling, stdout);
-    } else if (!json_print(scaling_to_json(scaling, SIZE_MAX), stdout) || putchar('\n') == EOF) {
-        message("cannot write the output: %m");
-        return false;
-    }
+    else
+        scaling_print(scaling, flags.all, stdout);
     return true;
 }
 
 static int run_compare(int count, char **operands) {
     uint64_t format = FORMAT_TABLE;
-    if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &format)) {
-        message("--format takes %s, not \"%s\"", FORMATS, flags.format);
+    if (!flag_format("table|json|csv", flags.format, &format))
         return EXIT_ERROR;
-    }
     struct scaling scaling = {.is_weak = flags.weak, .size_key = flags.size};
     bool done = (!flags.html || output_may_be_page(flags.html, flags.format)) &&
                 read_points(&scaling, count, operands) && scaling_find(&scaling) &&

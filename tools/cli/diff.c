@@ -1,13 +1,11 @@
 #include "cli/command.h"
+#include "cli/output.h"
 #include "output/json/comparison_json.h"
 #include "output/text/profile_diff.h"
 #include "support/message.h"
-#include "support/option_values.h"
 
 #include <math.h>
 #include <string.h>
-
-#define FORMATS "table|json"
 
 enum {
     EXIT_SLOWER = 1
@@ -29,10 +27,8 @@ static char **split_lines(const char *text) {
 
 static int conclude(const struct diff *diff, bool is_json) {
     struct gate gate = gate_judge(diff);
-    if (is_json && !diff_write_json(diff, &gate, stdout)) {
-        message("cannot write the output: %m");
+    if (is_json && !output_check(diff_write_json(diff, &gate, stdout)))
         return EXIT_ERROR;
-    }
     if (!is_json)
         diff_print(diff, flags.all, stdout);
     if (gate.outcome == GATE_TOO_NOISY || gate.outcome == GATE_CANNOT_JUDGE) {
@@ -46,10 +42,8 @@ static int conclude(const struct diff *diff, bool is_json) {
 }
 
 static bool check_flags(struct diff_rules *rules, uint64_t *is_json) {
-    if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, is_json)) {
-        message("--format takes %s, not \"%s\"", FORMATS, flags.format);
+    if (!flag_format("table|json", flags.format, is_json))
         return false;
-    }
     if ((flags.only || flags.only_wall) && !flags.fail_above) {
         message("--only and --only-wall say what may fail, so they need --fail-above");
         return false;

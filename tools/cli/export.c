@@ -11,19 +11,16 @@
 #include "support/bounds.h"
 #include "support/display.h"
 #include "support/message.h"
-#include "support/option_values.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#define FORMATS "json|perfetto|folded"
-
 enum format {
-    FORMAT_JSON,
-    FORMAT_PERFETTO,
-    FORMAT_FOLDED
+    EXPORT_JSON,
+    EXPORT_PERFETTO,
+    EXPORT_FOLDED
 };
 
 static struct { const char *output, *format, *from, *to, *rank, *run; } flags;
@@ -71,16 +68,13 @@ static bool choose_format(uint64_t *format) {
     static const struct {
         const char *ending;
         enum format format;
-    } endings[] = {{".pftrace", FORMAT_PERFETTO},
-                   {".perfetto-trace", FORMAT_PERFETTO},
-                   {".folded", FORMAT_FOLDED}};
+    } endings[] = {{".pftrace", EXPORT_PERFETTO},
+                   {".perfetto-trace", EXPORT_PERFETTO},
+                   {".folded", EXPORT_FOLDED}};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (path_ends_with(flags.output, endings[i].ending))
             *format = endings[i].format;
-    if (!flags.format || value_parse(VALUE_CHOICE, FORMATS, flags.format, format))
-        return true;
-    message("--format takes %s, not \"%s\"", FORMATS, flags.format);
-    return false;
+    return flag_format("json|perfetto|folded", flags.format, format);
 }
 
 static bool parse_time(const char *flag, const char *text, int64_t *nanoseconds) {
@@ -167,13 +161,13 @@ static bool has_content(const struct export *export) {
 static bool write_timeline(FILE *out, void *context) {
     struct export *export = context;
     bool is_on_terminal = isatty(fileno(out));
-    if (is_on_terminal && export->format == FORMAT_PERFETTO) {
+    if (is_on_terminal && export->format == EXPORT_PERFETTO) {
         message("Perfetto's format is binary. Write it to a file or a pipe, not to a terminal");
         export->is_explained = true;
         return false;
     }
-    struct timeline_sink *sink = export->format == FORMAT_JSON       ? timeline_json_open(out)
-                                 : export->format == FORMAT_PERFETTO ? timeline_perfetto_open(out)
+    struct timeline_sink *sink = export->format == EXPORT_JSON       ? timeline_json_open(out)
+                                 : export->format == EXPORT_PERFETTO ? timeline_perfetto_open(out)
                                                                      : folded_open(out);
     bool shows_progress = isatty(STDERR_FILENO) && !is_on_terminal;
     bool sent = sink && run_send_timeline(&export->run, &export->cut, sink,
@@ -223,11 +217,11 @@ static void print_notes(const struct export *export) {
     const struct timeline_cut *cut = &export->cut;
     if (cut->dropped_events)
         message("the trace lacks %" PRIu64 " events. " DROP_CAUSE, cut->dropped_events);
-    if (export->format == FORMAT_JSON && cut->kept_events > MAX_JSON_SPANS)
+    if (export->format == EXPORT_JSON && cut->kept_events > MAX_JSON_SPANS)
         message("%s events are too many for a viewer as JSON. Write a .pftrace, or cut the trace "
                 "with --from, --to or --rank",
                 display_count(cut->kept_events).text);
-    if (!isatty(STDERR_FILENO) || !cut->kept_events || export->format == FORMAT_FOLDED)
+    if (!isatty(STDERR_FILENO) || !cut->kept_events || export->format == EXPORT_FOLDED)
         return;
     message("wrote %s events of %" PRIu64 " process%s%s. Open %s at https://ui.perfetto.dev",
             display_count(cut->kept_events).text, cut->processes, cut->processes == 1 ? "" : "es",
@@ -238,12 +232,12 @@ static void print_notes(const struct export *export) {
 }
 
 static bool write_export(struct export *export) {
-    if (export->format != FORMAT_FOLDED || flags.from || flags.to)
+    if (export->format != EXPORT_FOLDED || flags.from || flags.to)
         run_add_siblings(&export->run, FILE_TRACE);
-    bool has_timeline = run_has_timeline(&export->run, export->format != FORMAT_FOLDED);
-    if (!has_timeline && (export->format != FORMAT_FOLDED || flags.from || flags.to)) {
+    bool has_timeline = run_has_timeline(&export->run, export->format != EXPORT_FOLDED);
+    if (!has_timeline && (export->format != EXPORT_FOLDED || flags.from || flags.to)) {
         message("%s has no trace%s, %s again with `lapse run -t timer,trace`", export->run.path,
-                export->format == FORMAT_FOLDED ? " to cut by time" : "",
+                export->format == EXPORT_FOLDED ? " to cut by time" : "",
                 export->run.is_folder ? "as the trace was not among the run's tools. Run it"
                                       : "and none lies beside it. Name the run's folder, or run");
         return false;

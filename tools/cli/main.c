@@ -1,5 +1,6 @@
 /* The `lapse` command. */
 #include "cli/command.h"
+#include "cli/output.h"
 #include "support/demangle.h"
 #include "support/message.h"
 
@@ -55,8 +56,5 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    message("cannot write the output: %m");
-    return EXIT_ERROR;
+    return output_check(fflush(stdout) == 0 && !ferror(stdout)) ? status : EXIT_ERROR;
 }

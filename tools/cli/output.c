@@ -105,6 +105,12 @@ bool output_may_replace(const char *path, bool (*is_output)(const char *start, s
     return size > 0 && is_output(start, (size_t)size);
 }
 
+bool output_check(bool is_written) {
+    if (!is_written)
+        message("cannot write the output: %m");
+    return is_written;
+}
+
 bool output_write(const char *path, bool (*write)(FILE *out, void *context), void *context) {
     struct stat status;
     if (is_standard_output(path))
@@ -138,4 +144,12 @@ bool output_may_be_page(const char *path, const char *format) {
         return false;
     }
     return true;
+}
+
+bool output_write_page(const char *path, const struct profile *profile,
+                       const struct scaling *scaling) {
+    bool written = output_write(path, html_write, &(struct html_page){profile, scaling});
+    if (!written)
+        message("cannot write %s: %m", path);
+    return written;
 }

@@ -2,24 +2,14 @@
 #include "analysis/run/source_lines.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "output/html/html.h"
 #include "output/json/comparison_json.h"
 #include "output/text/profile_csv.h"
 #include "output/text/profile_diff.h"
 #include "output/text/profile_table.h"
 #include "support/display.h"
 #include "support/message.h"
-#include "support/option_values.h"
 
 #include <string.h>
-
-#define FORMATS "table|json|csv"
-
-enum format {
-    FORMAT_TABLE,
-    FORMAT_JSON,
-    FORMAT_CSV
-};
 
 static struct {
     const char *format, *html, *tree, *flat, *all, *rank, *threads, *width, *run, *runs;
@@ -79,10 +69,7 @@ static bool write_json(const struct run_set *set) {
                 "threads");
         return false;
     }
-    bool written = run_set_write_json(set, stdout);
-    if (!written)
-        message("cannot write the output: %m");
-    return written;
+    return output_check(run_set_write_json(set, stdout));
 }
 
 static bool write_html(const char *path) {
@@ -92,12 +79,10 @@ static bool write_html(const char *path) {
     if (!command_find_run(&run, path, flags.run, flags.rank, RUN_NEWEST))
         return false;
     struct profile profile = {0};
-    struct html_page page = {&profile, NULL};
     bool written = output_spares(flags.html, &run) && run_read_by_rank(&profile, &run, flags.all);
     if (written)
         source_lines_add(&profile);
-    if (written && !(written = output_write(flags.html, html_write, &page)))
-        message("cannot write %s: %m", flags.html);
+    written = written && output_write_page(flags.html, &profile, NULL);
     profile_free(&profile);
     run_free(&run);
     return written;
@@ -110,10 +95,8 @@ static int run_report(int count, char **operands) {
     if (flags.html)
         return write_html(path) ? 0 : EXIT_ERROR;
     struct output output = {.view = {flags.tree, flags.flat, flags.all, flags.threads, 0}};
-    if (flags.format && !value_parse(VALUE_CHOICE, FORMATS, flags.format, &output.format)) {
-        message("--format takes %s, not \"%s\"", FORMATS, flags.format);
+    if (!flag_format("table|json|csv", flags.format, &output.format))
         return EXIT_ERROR;
-    }
     int32_t width = 0;
     struct run run;
     if (!flag_whole_number("width", flags.width, 60, &width) ||

@@ -79,7 +79,8 @@ static int list_tools(void) {
     return 0;
 }
 
-/* Letters added or dropped, whatever their case; a changed one counts as both. */
+/* Letters added or dropped, whatever their case. Unlike in spelling_slips, a changed one counts as
+ * both, so that a name which lacks a word is nearest to its own hook. */
 static size_t slips_between(const char *name, const char *hook) {
     size_t length = strlen(hook);
     size_t costs[LONGEST_HOOK + 1];
