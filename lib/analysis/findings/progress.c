@@ -25,10 +25,9 @@ static bool add_laps(struct profile *profile, const struct row *row) {
 
 /* Without laps, the steps are those that MPI calls mark, or else the largest row's calls. */
 static bool add_calls(struct profile *profile) {
-    const struct series *steps = trend_pacer(profile);
     struct series pace;
-    bool is_pace = steps && trend_pace(steps, &pace);
-    steps = is_pace ? &pace : NULL;
+    bool is_pace = trend_pace(profile, &pace);
+    const struct series *steps = is_pace ? &pace : NULL;
     VECTOR_EACH (series, profile->series)
         if (!is_pace && series_is_timed(series) && series->kind != KIND_MPI &&
             (!steps || series_whole(series).sum > series_whole(steps).sum))

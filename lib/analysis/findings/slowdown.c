@@ -123,9 +123,8 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
         if (!has_steps && series_is_timed(series) && series->kind != KIND_LAP &&
             series->kind != KIND_MPI)
             examine(&found, series, false);
-    const struct series *pacer = has_steps || found.name ? NULL : trend_pacer(rank);
     struct series pace;
-    if (pacer && trend_pace(pacer, &pace))
+    if (!has_steps && !found.name && trend_pace(rank, &pace))
         examine(&found, &pace, true);
     if (!found.name || (found.is_pace && is_another_phase(&found, rank)))
         return true;

@@ -272,7 +272,8 @@ uint64_t trend_spike_period(const struct series *laps) {
     return best;
 }
 
-bool trend_pace(const struct series *calls, struct series *pace) {
+/* False unless the calls are spread evenly enough. */
+static bool pace_of(const struct series *calls, struct series *pace) {
     *pace = *calls;
     memset(pace->points, 0, sizeof pace->points);
     /* Calls fill only a part of a point that lies next to an empty one. */
@@ -288,21 +289,20 @@ bool trend_pace(const struct series *calls, struct series *pace) {
            series_whole(pace).count >= 4.0 * calls->ranks * (double)series_filled(pace);
 }
 
-const struct series *trend_pacer(const struct profile *profile) {
-    const struct series *busiest = NULL;
+bool trend_pace(const struct profile *profile, struct series *pace) {
     double most_calls = 0;
     VECTOR_EACH (series, profile->series) {
         if (!series_is_timed(series))
             continue;
         struct point whole = series_whole(series);
         if (series->kind != KIND_MPI && whole.sum >= profile->summed_wall_s / 2)
-            return NULL;
-        struct series pace;
+            return false;
+        struct series tried;
         if (series->kind == KIND_MPI && whole.count > most_calls && !mpi_is_poll(series->name) &&
-            trend_pace(series, &pace)) {
-            busiest = series;
+            pace_of(series, &tried)) {
+            *pace = tried;
             most_calls = whole.count;
         }
     }
-    return busiest;
+    return most_calls > 0;
 }

@@ -36,10 +36,8 @@ struct trend {
 struct trend trend_find(const struct series *series, double least_lost_s);
 /* Every so many laps, one takes far longer than the rest. 0 if that is not so. */
 uint64_t trend_spike_period(const struct series *laps);
-/* For a row's calls: the time from each to the next. False unless they are spread evenly enough. */
-bool trend_pace(const struct series *calls, struct series *pace);
-/* Where no lap or row covers the program's steps, the MPI call that best keeps their pace; or NULL.
- */
-const struct series *trend_pacer(const struct profile *profile);
+/* Where no lap or row covers the program's steps: the time from one call to the next, of the MPI
+ * function that best keeps their pace. False if there is none. */
+bool trend_pace(const struct profile *profile, struct series *pace);
 
 #endif

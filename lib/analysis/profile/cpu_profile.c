@@ -87,7 +87,8 @@ bool cpu_profile_from_spool(const struct spool_nodes *nodes) {
     if (records.usage)
         set_usage(&profile->processes.items->cpu, records.usage);
     for (size_t at = 0; sound && records.usage && at < spool->records.count; at++) {
-        const struct spool_cpu_samples *samples = cpu_samples_in(spool->records.items[at]);
+        const struct spool_cpu_samples *samples =
+            record_if(spool->records.items[at], RECORD_CPU_SAMPLES, sizeof *samples);
         if (!samples || !samples->count || samples->epoch != spool->header.epoch)
             continue;
         double seconds = (double)samples->count * (double)records.usage->period_ns * 1e-9;

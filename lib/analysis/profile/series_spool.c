@@ -226,12 +226,11 @@ static void keep_largest_rows(struct profile *profile) {
 
 bool series_from_spool(struct spool_nodes *nodes) {
     bool sound = true;
-    VECTOR_EACH (listed, nodes->spool->records) {
-        const struct spool_record *record = *listed;
-        if (record->type == RECORD_LAP_SERIES && record->size >= sizeof(struct spool_lap_series))
-            sound = sound && add_laps(nodes, (const void *)record);
-        if (record->type == RECORD_TIME_SERIES && record->size >= sizeof(struct spool_time_series))
-            sound = sound && add_samples(nodes, (const void *)record);
+    VECTOR_EACH (record, nodes->spool->records) {
+        const struct spool_lap_series *laps = record_if(*record, RECORD_LAP_SERIES, sizeof *laps);
+        const struct spool_time_series *times =
+            record_if(*record, RECORD_TIME_SERIES, sizeof *times);
+        sound = sound && (!laps || add_laps(nodes, laps)) && (!times || add_samples(nodes, times));
     }
     keep_largest_rows(nodes->profile);
     return sound;

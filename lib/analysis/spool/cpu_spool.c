@@ -21,7 +21,7 @@ bool cpu_records_find(struct cpu_records *records, const struct spool *spool) {
     bool sound = true;
     VECTOR_EACH (listed, spool->records) {
         const struct spool_record *record = *listed;
-        if (record->type == RECORD_CPU_USAGE && holds(record, sizeof *records->usage, 0))
+        if (record_if(record, RECORD_CPU_USAGE, sizeof *records->usage))
             records->usage = (const struct spool_cpu_usage *)record;
         else if (record->type == RECORD_CPU_MODULE && holds(record, sizeof(struct spool_text), 2))
             sound &= map_put(&records->modules, ((const struct spool_text *)record)->id,
@@ -32,12 +32,6 @@ bool cpu_records_find(struct cpu_records *records, const struct spool *spool) {
                              (uintptr_t)record);
     }
     return sound;
-}
-
-const struct spool_cpu_samples *cpu_samples_in(const struct spool_record *record) {
-    return record->type == RECORD_CPU_SAMPLES && holds(record, sizeof(struct spool_cpu_samples), 0)
-               ? (const struct spool_cpu_samples *)record
-               : NULL;
 }
 
 void cpu_records_free(struct cpu_records *records) {

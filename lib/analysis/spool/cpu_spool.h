@@ -22,9 +22,6 @@ const struct spool_cpu_function *cpu_records_function(const struct cpu_records *
 char *cpu_records_place(const struct cpu_records *records,
                         const struct spool_cpu_function *function, uint64_t address);
 
-/* NULL for a record of another type. */
-const struct spool_cpu_samples *cpu_samples_in(const struct spool_record *record);
-
 /* A symbol as outputs show it, demangled if it can be. The caller frees it. NULL without memory. */
 char *cpu_function_text(const char *symbol);
 /* Where the name of a compiler's clone or part of a function leaves that function's; else its end.

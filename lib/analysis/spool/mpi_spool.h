@@ -6,10 +6,6 @@
 #include "analysis/spool/spool.h"
 #include "format/mpi_records.h"
 
-static inline const void *record_if(const struct spool_record *record, uint32_t type, size_t size) {
-    return record->type == type && record->size >= size ? record : NULL;
-}
-
 static inline const struct spool_mpi_process *mpi_process_of(const struct spool *spool) {
     VECTOR_EACH (record, spool->records)
         if (record_if(*record, RECORD_MPI_PROCESS, sizeof(struct spool_mpi_process)))

@@ -54,6 +54,11 @@ size_t spool_unbinned(const struct spool_tally *tally, unsigned buckets[UNBINNED
 const char *spool_metadata_value(const struct spool_text *metadata);
 uint64_t spool_dropped_events(const struct spool_header *header);
 
+/* The record if it is of this type and no shorter; or NULL. */
+static inline const void *record_if(const struct spool_record *record, uint32_t type, size_t size) {
+    return record->type == type && record->size >= size ? record : NULL;
+}
+
 static inline double spool_seconds(const struct spool *spool, uint64_t ticks) {
     return (double)ticks * spool->header.ns_per_tick * 1e-9;
 }

@@ -61,9 +61,8 @@ static cJSON *infinite_counters(const struct profile *profile) {
 
 /* The time from one MPI call to the next, where the terminal charts that. */
 static cJSON *pace_of(const struct profile *profile) {
-    const struct series *pacer = trend_pacer(profile);
     struct series pace;
-    return pacer && trend_pace(pacer, &pace) ? series_to_json(&pace) : cJSON_CreateNull();
+    return trend_pace(profile, &pace) ? series_to_json(&pace) : cJSON_CreateNull();
 }
 
 static bool write_data(const struct html_page *page, FILE *out) {

@@ -92,9 +92,6 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     const struct charts *charts = context;
     const struct chart *chart = &charts->list.items[index];
     const struct series *series = chart->series;
-    struct series pace;
-    if (chart->is_pace && trend_pace(series, &pace))
-        series = &pace;
     double first = NAN;
     double last = NAN;
     double most = NAN;
@@ -162,9 +159,9 @@ void series_print_table(const struct page *page) {
         return;
     struct chart *items = charts.list.items;
     size_t count = 0;
-    const struct series *pacer = trend_pacer(profile);
-    if (pacer)
-        items[count++] = (struct chart){pacer, SORT_CALLS, 0, true};
+    struct series pace;
+    if (trend_pace(profile, &pace))
+        items[count++] = (struct chart){&pace, SORT_CALLS, 0, true};
     VECTOR_EACH (series, profile->series) {
         items[count] = chart_of(series);
         count += page->view.all || is_notable(profile, &items[count]);
