@@ -115,7 +115,8 @@ static bool measure_despite_noise(const struct diff *diff, struct change *change
     return is_past;
 }
 
-/* Noise only adds time, so no noise on the new side can fake a gain over a quiet old one. */
+/* Noise only adds time, so no noise on the new side can fake a gain over a quiet old one.
+ * Not so in MPI, where a rank that is delayed waits less. */
 static bool measure_gain(const struct diff *diff, struct change *change, double *scratch) {
     double noise_s = estimate_of(diff->old, change->named, change->basis, scratch).noise_s;
     if (diff->old_conditions.wait_share > DISTURBING_WAIT_SHARE ||
@@ -137,7 +138,7 @@ static bool measure(const struct diff *diff, struct change *change, double *scra
         is_cpu_time(named) && has_same_shape(diff) ? diff->current_conditions.delay_s : 0;
     if (is_past_limit(diff, change, (struct pair){time.old_s, time.new_s - delay_s, time.noise_s}))
         return true;
-    if (isnan(time.new_s - time.old_s) || measure_gain(diff, change, scratch) ||
+    if (isnan(time.new_s - time.old_s) || (!is_mpi && measure_gain(diff, change, scratch)) ||
         !is_cpu_time(named))
         return false;
     if (!is_mpi)
