@@ -68,7 +68,7 @@ static void find_cause(struct slowdown *found, const struct profile *rank) {
     double lost_s = slow_s * (1 - found->trend.usual.seconds / found->trend.slow.seconds);
     double least_total = INFINITY;
     VECTOR_EACH (series, rank->series) {
-        if (!series_is_timed(series) || series->kind == KIND_LAP)
+        if (!series_is_of_calls(series))
             continue;
         struct point usual = series_between(series, found->usual.from_s, found->usual.to_s);
         struct point slow = series_between(series, found->slow.from_s, found->slow.to_s);
@@ -120,8 +120,7 @@ bool slowdown_add_rank(slowdown_list *list, struct texts *texts, const struct pr
     bool has_steps = found.name || laps_s >= rank->wall_s / 2;
     /* An MPI call that takes longer shows only that some other rank is late. */
     VECTOR_EACH (series, rank->series)
-        if (!has_steps && series_is_timed(series) && series->kind != KIND_LAP &&
-            series->kind != KIND_MPI)
+        if (!has_steps && series_is_of_calls(series) && series->kind != KIND_MPI)
             examine(&found, series, false);
     struct series pace;
     if (!has_steps && !found.name && trend_pace(rank, &pace))

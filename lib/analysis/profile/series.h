@@ -37,6 +37,10 @@ static inline bool series_is_timed(const struct series *series) {
            series->kind != KIND_PROCESS;
 }
 
+static inline bool series_is_of_calls(const struct series *series) {
+    return series_is_timed(series) && series->kind != KIND_LAP;
+}
+
 /* NAN if it has no data. */
 double point_mean(const struct point *point);
 void point_add(struct point *into, const struct point *from);

@@ -189,10 +189,6 @@ static bool add_samples(struct spool_nodes *nodes, const struct spool_time_serie
     return keep(nodes, &series) && keep(nodes, &waits);
 }
 
-static bool is_of_row(const struct series *series) {
-    return series_is_timed(series) && series->kind != KIND_LAP;
-}
-
 /* A row's own time; or without bound for the largest of all, which most likely is the step. */
 static double claim_of(const struct profile *profile, const struct series *series, double most) {
     double total = series_whole(series).sum;
@@ -206,14 +202,14 @@ static void keep_largest_rows(struct profile *profile) {
     size_t count = 0;
     double most = 0;
     VECTOR_EACH (series, profile->series) {
-        count += is_of_row(series);
-        most = is_of_row(series) ? fmax(most, series_whole(series).sum) : most;
+        count += series_is_of_calls(series);
+        most = series_is_of_calls(series) ? fmax(most, series_whole(series).sum) : most;
     }
     for (; count > MOST_ROW_SERIES; count--) {
         struct series *least = NULL;
         double least_claim = INFINITY;
         VECTOR_EACH (series, profile->series) {
-            double claim = is_of_row(series) ? claim_of(profile, series, most) : NAN;
+            double claim = series_is_of_calls(series) ? claim_of(profile, series, most) : NAN;
             if (claim <= least_claim) {
                 least = series;
                 least_claim = claim;

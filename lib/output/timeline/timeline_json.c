@@ -2,6 +2,7 @@
 
 #include "analysis/spool/json_fields.h"
 #include "analysis/spool/name_text.h"
+#include "output/timeline/out_buffer.h"
 #include "support/compiler.h"
 
 #include <inttypes.h>
@@ -9,7 +10,6 @@
 #include <string.h>
 
 enum {
-    FLUSH_BYTES = 256 * 1024,
     /* An event's line, less the parts that hold users' text. */
     LINE_BYTES = 512,
 };
@@ -23,9 +23,7 @@ struct fragments {
 
 struct writer {
     struct timeline_sink sink;
-    FILE *out;
-    VECTOR(char) buffer;
-    size_t used;
+    struct out_buffer buffer;
     bool has_lines;
     VECTOR(struct fragments) names;
     int32_t pid, tid;
@@ -37,34 +35,15 @@ struct writer {
 
 #define PUT(at, literal) ((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
-static bool flush(struct writer *writer) {
-    size_t size = writer->used;
-    writer->used = 0;
-    return !size || fwrite(writer->buffer.items, size, 1, writer->out);
-}
-
-/* The buffer starts small, since touching all of it would take longer than a short trace does. */
-COLD static bool make_room(struct writer *writer, size_t size) {
-    size_t grown = 2 * writer->buffer.count + 2048;
-    return flush(writer) &&
-           VECTOR_EXTEND(writer->buffer, (grown < FLUSH_BYTES ? grown : FLUSH_BYTES) + size);
-}
-
 /* Where a line of at most LINE_BYTES + `text_size` goes. */
 ALWAYS_INLINE char *begin_line(struct writer *writer, size_t text_size) {
-    size_t size = LINE_BYTES + text_size;
-    if (UNLIKELY(writer->used + size > writer->buffer.count) && !make_room(writer, size))
+    char *at = buffer_reserve(&writer->buffer, LINE_BYTES + text_size);
+    if (UNLIKELY(!at))
         return NULL;
-    char *at = writer->buffer.items + writer->used;
     if (LIKELY(writer->has_lines))
         return PUT(at, ",\n");
     writer->has_lines = true;
     return PUT(at, "[\n");
-}
-
-ALWAYS_INLINE bool end_line(struct writer *writer, const char *end) {
-    writer->used = (size_t)(end - writer->buffer.items);
-    return true;
 }
 
 /* These two may write one byte past what they return. */
@@ -206,7 +185,7 @@ static bool write_async_edge(struct writer *writer, const struct fragments *name
         return false;
     /* A plain id would be global, and pair with another process's. */
     at = PUT(put_integer(writer, PUT(at, ",\"id2\":{\"local\":\""), writer->async_count), "\"}");
-    return end_line(writer, is_begin ? end_event(at, name, event) : PUT(at, "}"));
+    return buffer_commit(&writer->buffer, is_begin ? end_event(at, name, event) : PUT(at, "}"));
 }
 
 static bool write_instant(struct writer *writer, const struct fragments *name,
@@ -214,8 +193,8 @@ static bool write_instant(struct writer *writer, const struct fragments *name,
     enum name_kind kind = event->name->kind;
     bool is_counter = (kind == KIND_COUNTER || kind == KIND_SPACE) && isfinite(event->value);
     char *at = begin_event(writer, name, is_counter ? 'C' : 'i', event->begin_ns);
-    return at &&
-           end_line(writer, end_event(is_counter ? at : PUT(at, ",\"s\":\"t\""), name, event));
+    return at && buffer_commit(&writer->buffer,
+                               end_event(is_counter ? at : PUT(at, ",\"s\":\"t\""), name, event));
 }
 
 static bool write_event(struct timeline_sink *sink, const struct timeline_event *event) {
@@ -241,8 +220,9 @@ static bool write_event(struct timeline_sink *sink, const struct timeline_event 
     at = put_microseconds(writer, PUT(at, ",\"dur\":"), event->end_ns - event->begin_ns);
     bool is_plain = !event->flags && !name->arguments_size && event->name->kind != KIND_LAP &&
                     !timeline_has_bytes(event->name->kind);
-    return end_line(writer, LIKELY(is_plain) ? PUT(at, "}")
-                                             : end_event(put_flow(writer, at, event), name, event));
+    return buffer_commit(&writer->buffer,
+                         LIKELY(is_plain) ? PUT(at, "}")
+                                          : end_event(put_flow(writer, at, event), name, event));
 }
 
 /* Takes `arguments`. A `tid` of 0 is left out. */
@@ -253,7 +233,7 @@ static bool write_note(struct writer *writer, const char *name, int32_t tid, cJS
     if (at) {
         at += sprintf(at, "{\"ph\":\"M\",\"name\":\"%s\",\"pid\":%u", name, (unsigned)writer->pid);
         at += tid ? sprintf(at, ",\"tid\":%u", (unsigned)tid) : 0;
-        end_line(writer, at + sprintf(at, ",\"args\":{%s}}", members));
+        buffer_commit(&writer->buffer, at + sprintf(at, ",\"args\":{%s}}", members));
     }
     free(members);
     return at;
@@ -291,9 +271,9 @@ static bool write_thread(struct timeline_sink *sink, int32_t tid, const char *na
 static bool close_writer(struct timeline_sink *sink) {
     struct writer *writer = (struct writer *)sink;
     const char *ending = writer->has_lines ? "\n]\n" : "[]\n";
-    bool closed = flush(writer) && fputs(ending, writer->out) >= 0;
+    bool closed = buffer_flush(&writer->buffer) && fputs(ending, writer->buffer.out) >= 0;
     forget_names(writer);
-    VECTOR_FREE(writer->buffer);
+    VECTOR_FREE(writer->buffer.bytes);
     free(writer);
     return closed;
 }
@@ -304,7 +284,7 @@ struct timeline_sink *timeline_json_open(FILE *out) {
         return NULL;
     writer->sink = (struct timeline_sink){write_process, write_metadata, write_thread, write_event,
                                           close_writer};
-    writer->out = out;
+    writer->buffer.out = out;
     for (int number = 0; number < 1000; number++) {
         char *digits = writer->digits[number];
         digits[0] = (char)('0' + number / 100);

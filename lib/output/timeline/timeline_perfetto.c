@@ -2,15 +2,14 @@
  * that the usual packet holds little more than a step in time. The importer does the sorting. */
 #include "output/timeline/timeline_perfetto.h"
 
+#include "output/timeline/out_buffer.h"
 #include "output/timeline/perfetto_fields.h"
 #include "output/timeline/perfetto_slice.h"
 #include "output/timeline/protobuf.h"
-#include "support/files.h"
 
 #include <math.h>
 
 enum {
-    FLUSH_BYTES = 256 * 1024,
     PACKETS_BYTES = 2048, /* what one call writes, less users' text */
     MOST_OWN_TRACKS = 256,
 };
@@ -36,9 +35,7 @@ struct name_state {
 
 struct writer {
     struct timeline_sink sink;
-    FILE *out;
-    VECTOR(char) buffer;
-    size_t used;
+    struct out_buffer buffer;
     uint32_t last_sequence;
     uint64_t last_track;
     struct map process_tracks; /* by pid */
@@ -51,25 +48,6 @@ struct writer {
     VECTOR(struct name_state) names;
     struct map interned; /* by sequence and name */
 };
-
-static bool flush(struct writer *writer) {
-    size_t size = writer->used;
-    writer->used = 0;
-    return file_write(fileno(writer->out), writer->buffer.items, size);
-}
-
-ALWAYS_INLINE char *reserve(struct writer *writer, size_t text_size) {
-    size_t size = PACKETS_BYTES + text_size;
-    if (UNLIKELY(writer->used + size > writer->buffer.count) &&
-        (!flush(writer) || !VECTOR_EXTEND(writer->buffer, FLUSH_BYTES + size)))
-        return NULL;
-    return writer->buffer.items + writer->used;
-}
-
-ALWAYS_INLINE bool commit(struct writer *writer, const char *end) {
-    writer->used = (size_t)(end - writer->buffer.items);
-    return true;
-}
 
 /* A packet, and the message in it that is being written. */
 struct packet {
@@ -93,12 +71,12 @@ static char *begin_track(struct packet *packet, char *at, uint64_t uuid) {
 
 static bool describe_process(struct writer *writer, unsigned field, const char *text) {
     struct packet packet;
-    char *at = reserve(writer, strlen(text));
+    char *at = buffer_reserve(&writer->buffer, PACKETS_BYTES + strlen(text));
     if (!at)
         return false;
     char *process = protobuf_begin(begin_track(&packet, at, writer->process_track), TRACK_PROCESS);
     at = protobuf_text(protobuf_number(process, PROCESS_PID, (uint32_t)writer->pid), field, text);
-    return commit(writer, end_packet(&packet, protobuf_end(process, at)));
+    return buffer_commit(&writer->buffer, end_packet(&packet, protobuf_end(process, at)));
 }
 
 static void forget_process(struct writer *writer) {
@@ -160,7 +138,7 @@ static char *open_sequence(char *at, const struct sequence *sequence) {
 static bool write_thread(struct timeline_sink *sink, int32_t tid, const char *name) {
     struct writer *writer = (struct writer *)sink;
     size_t number = map_number(&writer->sequence_numbers, (uint32_t)tid);
-    char *at = reserve(writer, strlen(name));
+    char *at = buffer_reserve(&writer->buffer, PACKETS_BYTES + strlen(name));
     if (!number || !at || !VECTOR_EXTEND(writer->sequences, number))
         return false;
     writer->sequence = &writer->sequences.items[number - 1];
@@ -173,7 +151,7 @@ static bool write_thread(struct timeline_sink *sink, int32_t tid, const char *na
     char *thread = protobuf_begin(begin_track(&packet, at, writer->sequence->track), TRACK_THREAD);
     at = protobuf_number(thread, THREAD_PID, (uint32_t)writer->pid);
     at = protobuf_text(protobuf_number(at, THREAD_TID, (uint32_t)tid), THREAD_NAME, name);
-    return commit(writer, end_packet(&packet, protobuf_end(thread, at)));
+    return buffer_commit(&writer->buffer, end_packet(&packet, protobuf_end(thread, at)));
 }
 
 static bool move_to_thread(struct writer *writer, int32_t tid) {
@@ -190,7 +168,7 @@ static bool introduce_name(struct writer *writer, struct name_state *state,
         return true;
     state->texts_size = strlen(name->text) + (name->category ? strlen(name->category) : 0) +
                         (name->file ? strlen(name->file) : 0);
-    char *at = reserve(writer, state->texts_size);
+    char *at = buffer_reserve(&writer->buffer, PACKETS_BYTES + state->texts_size);
     if (at && !state->fields) {
         state->fields_size = (size_t)(perfetto_put_name(at, name) - at);
         if ((state->fields = malloc(state->fields_size)))
@@ -200,7 +178,7 @@ static bool introduce_name(struct writer *writer, struct name_state *state,
         return false;
     struct packet packet;
     at = perfetto_intern_name(begin_packet(&packet, at, sequence, PACKET_INTERNED), name);
-    return commit(writer, end_packet(&packet, at));
+    return buffer_commit(&writer->buffer, end_packet(&packet, at));
 }
 
 /* A track of the name's own that is free for the event; a new one is described at `*at`. 0 without
@@ -265,7 +243,7 @@ static bool write_event(struct timeline_sink *sink, const struct timeline_event 
     struct name_state *state = &writer->names.items[name->index];
     if (UNLIKELY(state->last_sequence != sequence->id) && !introduce_name(writer, state, name))
         return false;
-    char *at = reserve(writer, state->texts_size);
+    char *at = buffer_reserve(&writer->buffer, PACKETS_BYTES + state->texts_size);
     bool is_span = timeline_is_span(name);
     bool is_counter =
         UNLIKELY(name->kind == KIND_COUNTER || name->kind == KIND_SPACE) && isfinite(event->value);
@@ -284,15 +262,15 @@ static bool write_event(struct timeline_sink *sink, const struct timeline_event 
     at = end_packet(&packet, at);
     if (LIKELY(is_span))
         at = end_packet(&packet, begin_edge(&packet, at, sequence, event->end_ns, TYPE_END, track));
-    return commit(writer, at);
+    return buffer_commit(&writer->buffer, at);
 }
 
 static bool close_writer(struct timeline_sink *sink) {
     struct writer *writer = (struct writer *)sink;
-    bool flushed = flush(writer);
+    bool flushed = buffer_flush(&writer->buffer);
     forget_process(writer);
     map_free(&writer->process_tracks);
-    VECTOR_FREE(writer->buffer);
+    VECTOR_FREE(writer->buffer.bytes);
     free(writer);
     return flushed;
 }
@@ -303,7 +281,7 @@ struct timeline_sink *timeline_perfetto_open(FILE *out) {
         return NULL;
     writer->sink = (struct timeline_sink){write_process, write_metadata, write_thread, write_event,
                                           close_writer};
-    writer->out = out;
+    writer->buffer.out = out;
     writer->last_sequence = 1; /* which describes the tracks */
     return &writer->sink;
 }
