@@ -51,6 +51,7 @@ find_package(PkgConfig QUIET)
 pkg_check_modules(LAPSE_openmpi QUIET IMPORTED_TARGET ompi-c)
 if(LAPSE_openmpi_FOUND)
   add_bench_program(bench_mpi mpi_calls.c PkgConfig::LAPSE_openmpi mpi_mpifh)
+  add_bench_program(bench_mpi_job mpi_job.c lapse::lapse PkgConfig::LAPSE_openmpi)
   add_dependencies(lapse_bench mpi_tool)
 endif()
 

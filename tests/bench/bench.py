@@ -47,6 +47,7 @@ from call_cases import Calls
 from case import Case
 from command_cases import Commands
 from gate_cases import Gate
+from job_cases import Jobs
 from measure import FailedError, Machine, UnavailableError
 from mpi_cases import Mpi
 from series_cases import Series
@@ -67,7 +68,7 @@ def named(text: str) -> tuple[str, str]:
 def parse_arguments() -> argparse.Namespace:
     groups = [*(getattr(Calls, name) for name in DEFAULT + OTHERS), Commands.commands, Gate.gate]
     groups += [Mpi.mpi]
-    groups += [Sources.sources, State.state, State.large_job, Series.series]
+    groups += [Sources.sources, State.state, State.large_job, Series.series, Jobs.jobs]
     parser = argparse.ArgumentParser(
         prog="lapse_bench",
         description=__doc__,
@@ -125,6 +126,7 @@ def main() -> int:
         groups["gate"] = Gate(machine).gate
         groups["sources"] = Sources(calls).sources
         groups["series"] = Series(machine).series
+        groups["jobs"] = Jobs(machine).jobs
         state = State(machine, plugins)
         groups["mpi"] = Mpi(machine, [path.resolve() for path in arguments.preload]).mpi
         groups |= {"state": state.state, "large_job": state.large_job}

@@ -32,8 +32,6 @@ struct reader {
 /* The functions below return the key of what is wrong, this, or NULL. */
 static const char no_memory[] = "";
 
-#define IS_KEY(item, key) (*(item)->string == *(key) && strcmp((item)->string, key) == 0)
-
 static bool is_within(const cJSON *item, double least, double most) {
     return item && item->type == cJSON_Number && item->valuedouble >= least &&
            item->valuedouble <= most;
@@ -122,13 +120,13 @@ static const char *read_laps(struct row *row, const cJSON *object) {
 
 /* Any other number is a metric, also one that a later Lapse adds. */
 static const char *read_metric(struct reader *reader, const cJSON *item) {
-    bool is_flag = cJSON_IsTrue(item) && IS_KEY(item, "differs");
+    bool is_flag = cJSON_IsTrue(item) && json_is_key(item, "differs");
     if ((item->type != cJSON_Number && !is_flag && !cJSON_IsNull(item)) ||
-        IS_KEY(item, "median_s") || IS_KEY(item, "p99_s"))
+        json_is_key(item, "median_s") || json_is_key(item, "p99_s"))
         return NULL;
     double value = is_flag ? 1 : cJSON_IsNull(item) ? NAN : item->valuedouble;
     for (const char *const *usual = table_schemas[reader->table].usual_metrics; *usual; usual++)
-        if (value == 0 && strcmp(item->string, *usual) == 0 && !IS_KEY(item, "last"))
+        if (value == 0 && json_is_key(item, *usual) && !json_is_key(item, "last"))
             return NULL;
     const char *name = profile_text(reader->profile, item->string);
     return name && row_add_metric(&reader->row, name, value) ? NULL : no_memory;
@@ -138,26 +136,26 @@ static const char *read_detail(void *context, const cJSON *item) {
     struct reader *reader = context;
     const struct table_schema *schema = &table_schemas[reader->table];
     struct row *row = &reader->row;
-    if (IS_KEY(item, "kind")) {
+    if (json_is_key(item, "kind")) {
         if (schema->has_kinds)
             read_kind(item, &row->kind);
-    } else if (IS_KEY(item, "parent") || (schema->has_nodes && IS_KEY(item, "node"))) {
+    } else if (json_is_key(item, "parent") || (schema->has_nodes && json_is_key(item, "node"))) {
         reader->parent = is_within(item, 0, INT32_MAX) ? item->valuedouble
                          : cJSON_IsNull(item)          ? NAN
                                                        : INFINITY;
-    } else if (IS_KEY(item, "thread")) {
+    } else if (json_is_key(item, "thread")) {
         reader->thread = item->valuedouble;
         return is_within(item, 0, INT32_MAX) ? NULL : "thread";
-    } else if (IS_KEY(item, "bins")) {
+    } else if (json_is_key(item, "bins")) {
         return read_bins(row, item);
-    } else if (IS_KEY(item, "threads")) {
+    } else if (json_is_key(item, "threads")) {
         return read_thread_parts(row, item);
-    } else if (IS_KEY(item, "laps")) {
+    } else if (json_is_key(item, "laps")) {
         return item->child ? read_laps(row, item) : NULL;
-    } else if (IS_KEY(item, "ranks")) {
+    } else if (json_is_key(item, "ranks")) {
         return item->child && schema->ranks ? json_get_fields(item, schema->ranks, &row->ranks)
                                             : NULL;
-    } else if (!IS_KEY(item, "name") && !IS_KEY(item, "value")) {
+    } else if (!json_is_key(item, "name") && !json_is_key(item, "value")) {
         return read_metric(reader, item);
     }
     return NULL;

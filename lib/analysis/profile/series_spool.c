@@ -198,26 +198,30 @@ static double claim_of(const struct profile *profile, const struct series *serie
                                    : total;
 }
 
-static void keep_largest_rows(struct profile *profile) {
+static bool keep_largest_rows(struct profile *profile) {
+    series_list *list = &profile->series;
     size_t count = 0;
     double most = 0;
-    VECTOR_EACH (series, profile->series) {
+    VECTOR_EACH (series, *list) {
         count += series_is_of_calls(series);
         most = series_is_of_calls(series) ? fmax(most, series_whole(series).sum) : most;
     }
-    for (; count > MOST_ROW_SERIES; count--) {
-        struct series *least = NULL;
-        double least_claim = INFINITY;
-        VECTOR_EACH (series, profile->series) {
-            double claim = series_is_of_calls(series) ? claim_of(profile, series, most) : NAN;
-            if (claim <= least_claim) {
-                least = series;
-                least_claim = claim;
-            }
-        }
-        if (least)
-            *least = profile->series.items[--profile->series.count];
+    if (count <= MOST_ROW_SERIES)
+        return true;
+    double *claims = calloc(list->count, sizeof *claims);
+    for (size_t at = 0; claims && at < list->count; at++)
+        claims[at] =
+            series_is_of_calls(&list->items[at]) ? claim_of(profile, &list->items[at], most) : NAN;
+    for (; claims && count > MOST_ROW_SERIES; count--) {
+        size_t least = 0;
+        for (size_t at = 0; at < list->count; at++)
+            least = claims[at] <= claims[least] || isnan(claims[least]) ? at : least;
+        list->items[least] = list->items[--list->count];
+        claims[least] = claims[list->count];
     }
+    bool sound = claims;
+    free(claims);
+    return sound;
 }
 
 bool series_from_spool(struct spool_nodes *nodes) {
@@ -228,6 +232,5 @@ bool series_from_spool(struct spool_nodes *nodes) {
             record_if(*record, RECORD_TIME_SERIES, sizeof *times);
         sound = sound && (!laps || add_laps(nodes, laps)) && (!times || add_samples(nodes, times));
     }
-    keep_largest_rows(nodes->profile);
-    return sound;
+    return sound && keep_largest_rows(nodes->profile);
 }

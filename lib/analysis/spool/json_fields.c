@@ -181,8 +181,7 @@ const char *json_get_members(const cJSON *object, const struct json_field *field
     for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
          item = item->next) {
         const struct json_field *field = fields;
-        while (field->key &&
-               (*field->key != *item->string || strcmp(field->key, item->string) != 0))
+        while (field->key && !json_is_key(item, field->key))
             field++;
         if (field->key && !json_get_field(item, field, owner))
             return field->key;

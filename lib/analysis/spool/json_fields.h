@@ -71,4 +71,12 @@ const char *json_get_members(const cJSON *object, const struct json_field *field
                              const char *(*take_other)(void *context, const cJSON *item),
                              void *context);
 
+/* Keys are short and mostly differ early, so this is quicker than a call to strcmp. */
+static inline bool json_is_key(const cJSON *item, const char *key) {
+    for (const char *own = item->string; *own == *key; own++, key++)
+        if (!*own)
+            return true;
+    return false;
+}
+
 #endif

@@ -45,7 +45,7 @@ const char *text_of_kind(enum name_kind kind) {
 
 enum name_kind kind_of_text(const char *word) {
     for (enum name_kind kind = KIND_REGION; kind < KIND_END; kind++)
-        if (strcmp(word, text_of_kind(kind)) == 0)
+        if (*word == *text_of_kind(kind) && strcmp(word, text_of_kind(kind)) == 0)
             return kind;
     return 0;
 }
