@@ -44,3 +44,29 @@ TEST(Deaths, AWrittenSpoolLacksItsLastSeconds) {
     EXPECT_THAT(output_of(box, {"report"}),
                 AllOf(HasSubstr("last 2 seconds are missing"), Not(HasSubstr("was recorded"))));
 }
+
+TEST(Deaths, AJobIsCalledProgressingOnlyAsFarAsThatIsKnown) {
+    struct Case {
+        bool is_mapped, is_dead;
+        uint64_t idle_ms;
+        std::string verdict;
+    };
+    for (const Case &job : std::vector<Case>{
+             {false, true, 2200, "Silent: no event in at least its last 2.20s"},
+             {false, true, 10, "Progressing until its last write, up to 2 s before it died"},
+             {true, true, 0, "Silent: it may have lived on after its last event"},
+             {true, false, 0, "Silent: no event for"},
+             {false, false, 0, "Silent: no event for"}}) {
+        Sandbox box;
+        MadeSpool spool;
+        spool.header.mapped = job.is_mapped;
+        spool.header.end_tick = 0;
+        spool.count_node(spool.node("step"), MadeSpool::open_since(START));
+        if (job.is_dead)
+            spool.kill(START + job.idle_ms * MS);
+        else if (!job.is_mapped) // as if it were stopped
+            identity_find(&(spool.header.process = {}), nullptr);
+        spool.write(box);
+        EXPECT_THAT(output_of(box, {"status"}), HasSubstr(job.verdict));
+    }
+}

@@ -7,6 +7,8 @@
 #include <math.h>
 
 static const double SILENT_S = 3;
+/* For a job that lived on after its last sign of life, for a time that is not known. */
+static const double SILENT_BEFORE_LAST_SIGN_S = 1;
 
 enum {
     MOST_STEPS_TOLD = 4
@@ -80,17 +82,16 @@ static bool deadlock_find(struct profile *profile, const struct wait_graph *grap
 }
 
 static bool add_silent(struct profile *profile, const struct job_state *job, double idle_s,
-                       bool is_dead) {
+                       const char *when) {
     struct wait_graph graph;
     char *story = NULL;
     bool sound = wait_graph_build(&graph, job, true) && find_cycle(&graph, &story, NULL);
     profile->verdict.kind = "silent";
-    sound =
-        sound && finding_word(profile, &profile->verdict, "Silent: no event %s %s%s.%s%s%s",
-                              is_dead ? "in its last" : "for", display_seconds(idle_s).text,
-                              story ? "" : ", and nothing more is known",
-                              story ? " Unless another thread calls MPI, this is a deadlock: " : "",
-                              story ? story : "", story ? "." : "");
+    sound = sound &&
+            finding_word(profile, &profile->verdict, "Silent: no event %s %s%s.%s%s%s", when,
+                         display_seconds(idle_s).text, story ? "" : ", and nothing more is known",
+                         story ? " Unless another thread calls MPI, this is a deadlock: " : "",
+                         story ? story : "", story ? "." : "");
     free(story);
     wait_graph_free(&graph);
     return sound;
@@ -98,16 +99,35 @@ static bool add_silent(struct profile *profile, const struct job_state *job, dou
 
 static bool add_plain_verdict(struct profile *profile, const struct job_state *job) {
     double idle_s = INFINITY;
+    double lag_s = 0;
     bool is_dead = true;
+    bool has_sign_of_life = false; /* other than its events */
     VECTOR_EACH (entry, profile->snapshots) {
-        double late_s = fmax(job->now_unix_s - (*entry)->end_unix_s - (*entry)->lag_s, 0);
-        idle_s = fmin(idle_s, (*entry)->idle_s + late_s);
-        is_dead &= (*entry)->is_dead;
+        const struct snapshot *snapshot = *entry;
+        double late_s = fmax(job->now_unix_s - snapshot->end_unix_s, snapshot->overdue_s);
+        idle_s = fmin(idle_s, snapshot->idle_s + fmax(late_s - snapshot->lag_s, 0));
+        lag_s = fmax(lag_s, snapshot->lag_s);
+        is_dead &= snapshot->is_dead;
+        has_sign_of_life |= snapshot->is_watched || snapshot->has_mpi;
     }
-    if (idle_s >= SILENT_S)
-        return add_silent(profile, job, idle_s, is_dead);
-    profile->verdict.kind = "progressing";
-    return finding_word(profile, &profile->verdict, "Progressing%s: the last event was %s %s.",
+    struct finding *verdict = &profile->verdict;
+    bool lived_on = is_dead && (lag_s > 0 || !has_sign_of_life);
+    if (idle_s >= (lived_on ? SILENT_BEFORE_LAST_SIGN_S : SILENT_S))
+        return add_silent(profile, job, idle_s,
+                          lived_on  ? "in at least its last"
+                          : is_dead ? "in its last"
+                                    : "for");
+    verdict->kind = lived_on && !has_sign_of_life ? "silent" : "progressing";
+    if (lived_on && !has_sign_of_life)
+        return finding_word(profile, verdict,
+                            "Silent: it may have lived on after its last event. A spool that is "
+                            "copied, or on tmpfs, does not tell the time of death.");
+    if (lived_on)
+        return finding_word(profile, verdict,
+                            "Progressing until its last write, up to %.0f s before it died: the "
+                            "last event was %s before that write.",
+                            lag_s, display_seconds(idle_s).text);
+    return finding_word(profile, verdict, "Progressing%s: the last event was %s %s.",
                         is_dead ? " until it died" : "", display_seconds(idle_s).text,
                         is_dead ? "before that" : "ago");
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/spool/cpu_spool.h"
 #include "analysis/spool/mpi_spool.h"
+#include "analysis/spool/spool_life.h"
 #include "support/clock.h"
 #include "support/hash.h"
 #include "support/numbers.h"
@@ -160,6 +161,15 @@ static void add_code(struct taking *taking) {
     cpu_records_free(&records);
 }
 
+/* A stopped process writes no more, and one in another container shows no life but its events. */
+static double overdue_of(const struct process *process) {
+    double age_s =
+        ((double)clock_nanoseconds(CLOCK_REALTIME) - (double)process->end_unix_ns) * 1e-9;
+    bool is_overdue = process->buffered ? age_s > 2 * process->flush_s + SPOOL_LATENESS_SECONDS
+                                        : process->liveness == LIVENESS_UNKNOWN;
+    return is_overdue && process->liveness != LIVENESS_DEAD ? fmax(age_s, 0) : 0;
+}
+
 struct snapshot *snapshot_take(const struct spool *spool, const struct process *process,
                                uint64_t last_tick) {
     struct taking taking = {calloc(1, sizeof *taking.snapshot), spool, last_tick, {0}, {0}, false};
@@ -181,6 +191,7 @@ struct snapshot *snapshot_take(const struct spool *spool, const struct process *
             (mpi ? mpi->flags : 0) | (process->damaged || process->stalled ? MPI_MISCOUNTS : 0),
         .end_unix_s = (double)process->end_unix_ns * 1e-9,
         .lag_s = process->flush_s,
+        .overdue_s = overdue_of(process),
         .unheard_s = mpi ? age_of(&taking, spool->header.alive_tick) : 0,
         .idle_s = INFINITY,
         .outside_s = age_of(&taking, 0),

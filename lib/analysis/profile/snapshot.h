@@ -39,6 +39,7 @@ struct snapshot {
     uint32_t flags;
     double end_unix_s; /* what ages count up to: now, the last write, or its death */
     double lag_s;      /* how old a written spool can be */
+    double overdue_s;  /* since a spool that should have changed, if it lives, last did; or 0 */
     double unheard_s;  /* since its heartbeat */
     double idle_s;     /* since its last event. A test or probe that finds nothing is none */
     double outside_s;  /* since a thread last entered or left MPI */

@@ -38,8 +38,8 @@ enum liveness spool_life(const struct spool_header *header, int fd, uint64_t *la
                        (double)(*last_tick - header->start_tick) * header->ns_per_tick) *
                       1e-9;
     double late_s = silent_s - 2e-3 * header->flush_ms;
-    return liveness != LIVENESS_UNKNOWN ? liveness
-           : late_s < 6                 ? LIVENESS_ALIVE
-           : late_s > 116               ? LIVENESS_DEAD
-                                        : LIVENESS_UNKNOWN;
+    return liveness != LIVENESS_UNKNOWN      ? liveness
+           : late_s < SPOOL_LATENESS_SECONDS ? LIVENESS_ALIVE
+           : late_s > 116                    ? LIVENESS_DEAD
+                                             : LIVENESS_UNKNOWN;
 }
