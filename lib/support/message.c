@@ -25,6 +25,8 @@ void lock_streams(void) __asm__("_IO_list_lock");
 void unlock_streams(void) __asm__("_IO_list_unlock");
 
 static bool stderr_was_closed;
+/* In a library that `lapse run` preloads: tools/multi/first_stderr.c. */
+extern __attribute__((weak, visibility("default"))) bool lapse_began_without_stderr;
 
 /* A descriptor that came through exec, or from dup2, is not marked to close on exec. */
 static bool is_inherited(int fd) {
@@ -46,7 +48,8 @@ static bool is_data_file(int fd) {
 /* A library that is loaded late may find one of the program's files there already. */
 __attribute__((constructor(101))) static void check_stderr(void) {
     int saved_errno = errno;
-    stderr_was_closed = !is_inherited(STDERR_FILENO) || is_data_file(STDERR_FILENO);
+    stderr_was_closed = (&lapse_began_without_stderr && lapse_began_without_stderr) ||
+                        !is_inherited(STDERR_FILENO) || is_data_file(STDERR_FILENO);
     errno = saved_errno;
 }
 

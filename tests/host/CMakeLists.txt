@@ -38,4 +38,5 @@ target_compile_definitions(host_tests PRIVATE NM="${CMAKE_NM}")
 target_include_directories(host_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(host_tests host_programs host_scopes host_unload host_statics host_opener
                  host_constructor chain_tool static_tool hookless_tool unresolved_tool
-                 twin_tool host_late_load host_loader_race multi_tool timer_tool trace_tool)
+                 twin_tool host_late_load host_loader_race lapse_cli multi_tool old_kokkos
+                 timer_tool trace_tool)

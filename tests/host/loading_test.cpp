@@ -201,6 +201,17 @@ TEST(HostLoading, NothingIsWrittenToAStandardErrorThatWasClosed) {
     }
 }
 
+TEST(HostLoading, UnderLapseRunNorToAFileOfAPlainOpen) {
+    SKIP_IF_EMULATED("nothing is preloaded");
+    SKIP_IF_SANITIZED("nothing is preloaded");
+    Sandbox box;
+    Outcome outcome =
+        box.lapse({"run", "sh", "-c", "exec \"$@\" 2>&-", "sh", test_program("host_late_load"),
+                   Path(BUILD_DIR) / "lib/liblapse.so", "open"});
+    EXPECT_THAT(outcome.err, HasSubstr("mark"));
+    EXPECT_EQ(read_file(box.directory / "data"), "descriptor 2");
+}
+
 TEST(HostLoading, CommonSlipsInTheListGetTheirCure) {
     for (const char *list : {"timer,trace", "timer:trace", "timer trace"})
         expect_one_message(play("mark:m", list), "separate tools with ';'");
