@@ -207,7 +207,7 @@ struct spool_tally {
     uint64_t unfinished;   /* closed by a destroy, a thread's exit or an enclosing span's end */
     uint64_t unmatched;    /* stops with no start */
     uint64_t cross_thread; /* starts that another thread stopped */
-    uint64_t bytes;        /* of copies */
+    uint64_t bytes;        /* or what spool_node_figures has in its place */
     uint64_t range_starts; /* if not 0, the open starts are ranges, and this is their ticks' sum */
 };
 
@@ -226,7 +226,11 @@ enum {
 /* These two are followed by bytes that mean nothing to a reader. */
 struct spool_node_figures {
     struct spool_figures common;
-    uint64_t bytes;
+    union {
+        uint64_t bytes; /* of a copy or an MPI call */
+        uint64_t
+            outlasting; /* of any other: the ticks of its total that followed its parent's end */
+    };
     uint32_t unfinished;
     uint32_t token; /* the writer's own */
 };
@@ -247,6 +251,12 @@ struct spool_open_span {
     uint32_t node;
     uint32_t reserved;
     uint64_t began; /* 0 while the record is not in use */
+};
+
+/* The same record, where it is a node's. */
+struct spool_loose_span {
+    struct spool_open_span open;
+    uint64_t orphaned; /* when its parent ended; 0 before that */
 };
 
 enum {

@@ -52,12 +52,15 @@ TEST(NvtxIn, AStartedRangeMayEndOnAnotherThread) {
 }
 
 TEST(NvtxIn, APopEndsTheRangeOfItsOwnDomain) {
-    Outcome outcome = injected(
-        Sandbox(), "push:x domain:B push:y domain:C push:z domain pop domain:B pop domain:C pop",
-        echo("a"));
-    EXPECT_EQ(heard(outcome, "a"), "push x; push B:y; push C:z; pop; pop; pop; push B:y; push C:z; "
-                                   "pop; pop; push C:z; pop");
-    expect_one_message(outcome, "\"B:y\" outlasts");
+    Json nodes = profile_of("push:x domain:B push:y domain:C push:z domain pop sleep domain:B pop "
+                            "sleep domain:C pop")["nodes"];
+    ASSERT_EQ(nodes.size(), 3) << nodes;
+    for (const Json &node : nodes) {
+        EXPECT_EQ(node["calls"], 1);
+        EXPECT_EQ(node["unfinished"], 0);
+    }
+    EXPECT_GE(named(nodes, "B:y")["outlasting_s"], 0.019);
+    EXPECT_GE(named(nodes, "C:z")["outlasting_s"], 0.019);
 }
 
 TEST(NvtxIn, ASurplusPopClosesNothing) {

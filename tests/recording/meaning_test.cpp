@@ -161,6 +161,19 @@ TEST_P(Recording, AKernelsEndClosesThatKernelAndNoOtherSpan) {
     }
 }
 
+TEST_P(Recording, TimeAfterAParentsEndIsNoPartOfTheParent) {
+    for (bool ends : {true, false}) {
+        std::filesystem::remove_all(sandbox.directory / "lapse-out");
+        play(std::string("kernel 1 K; sleep 9000; push inner; end_kernel 1; sleep 3000") +
+             (ends ? "; pop" : ""));
+        double total_s = node("K")["total_s"], outlasting_s = node("inner")["outlasting_s"];
+        EXPECT_GE(outlasting_s, 0.0029);
+        EXPECT_THAT(node("K")["self_s"].get<double>(), Within(between(0, 2)));
+        EXPECT_NEAR(profile()["uninstrumented_min_s"],
+                    profile()["wall_s"].get<double>() - total_s - outlasting_s, 1e-8);
+    }
+}
+
 TEST_P(Recording, OnlyTheTimerFencesAndOnlyGpuKernels) {
     play("set_fence; kernel 1 cpu 0 0x1000001; end_kernel 1; kernel 1 gpu 0 0x2000001; end_kernel "
          "1");

@@ -85,6 +85,12 @@ static uint64_t mean_range_start(const struct builder *builder, const struct spo
     return is_possible ? builder->last_tick - age : tally->stamp;
 }
 
+static bool add_bytes_or_outlasting(const struct spool *spool, struct row *row, uint64_t amount) {
+    return !amount || row->kind == KIND_COPY || row->kind == KIND_MPI
+               ? row_add_count(row, "bytes", amount)
+               : row_add_metric(row, "outlasting_s", spool_seconds(spool, amount));
+}
+
 static bool add_tally(struct builder *builder, struct row *row, const struct spool_tally *tally) {
     const struct spool *spool = builder->spool;
     struct profile_thread *thread = thread_of(builder, tally->thread);
@@ -102,7 +108,7 @@ static bool add_tally(struct builder *builder, struct row *row, const struct spo
         };
         if (!row_add_count(row, "unmatched", tally->unmatched) ||
             !row_add_count(row, "cross_thread", tally->cross_thread) ||
-            !row_add_count(row, "bytes", tally->bytes))
+            !add_bytes_or_outlasting(spool, row, tally->bytes))
             return false;
         if (tally->last && !add_interval(row, &figures, spool_seconds(spool, tally->last - 1)))
             return false;

@@ -7,6 +7,11 @@ struct thread_totals {
     double in_others; /* which may lie inside those regions or outside them */
 };
 
+/* After its parent's end, as a fiber's region can last, or a kernel that another thread ends. */
+static double outlasting_seconds(const struct row *row) {
+    return row_metric(row, "outlasting_s");
+}
+
 /* The child's time on threads that have the parent too. An OpenMP worker's is no part of it. */
 static double time_within(const struct row *child, const struct row *parent) {
     double seconds = 0;
@@ -17,7 +22,7 @@ static double time_within(const struct row *child, const struct row *parent) {
         if (at < parent->threads.count && parent->threads.items[at].thread == part->thread)
             seconds += part->total;
     }
-    return seconds;
+    return fmax(seconds - outlasting_seconds(child), 0);
 }
 
 static void find_self_times(struct rows *nodes) {
@@ -30,23 +35,18 @@ static void find_self_times(struct rows *nodes) {
     }
 }
 
-/* As a fiber's region can, or a kernel that another thread ends. */
-static bool outlasts_parent(const struct rows *nodes, const struct row *node) {
-    return node->parent != NO_ROW && time_within(node, &nodes->list.items[node->parent]) >
-                                         nodes->list.items[node->parent].total;
-}
-
 static void add_to_threads(struct thread_totals *threads, struct rows *rows) {
     VECTOR_EACH (row, rows->list) {
         row_join_threads(row);
-        bool may_overlap = row->kind == KIND_SECTION || outlasts_parent(rows, row);
         VECTOR_EACH (part, row->threads) {
             struct thread_totals *thread = &threads[part->thread];
+            double outlasting = fmin(outlasting_seconds(row), part->total);
             thread->calls += (double)part->calls;
-            thread->in_longest_row = fmax(thread->in_longest_row, part->total);
-            if (may_overlap)
-                thread->in_others += part->total;
-            else if (row->parent == NO_ROW)
+            /* Calls that outlast their parents may overlap each other. */
+            thread->in_longest_row =
+                fmax(thread->in_longest_row, part->total - (part->calls > 1 ? outlasting : 0));
+            thread->in_others += row->kind == KIND_SECTION ? part->total : outlasting;
+            if (row->kind != KIND_SECTION && row->parent == NO_ROW)
                 thread->in_regions += part->total;
         }
     }

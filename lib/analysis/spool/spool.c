@@ -2,8 +2,10 @@
 
 #include "analysis/spool/spool_life.h"
 #include "support/bounds.h"
+#include "support/clock.h"
 #include "support/files.h"
 #include "support/message.h"
+#include "support/numbers.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -179,6 +181,10 @@ static struct spool_record *tally_of_open_span(struct spool *spool,
                                               .thread = span->thread,
                                               .subject = span->name ? span->name : span->node},
                       span->name ? RECORD_SECTION_TALLY : RECORD_NODE_TALLY);
+    const struct spool_loose_span *loose = (const void *)span;
+    if (!span->name && span->record.size >= sizeof *loose && loose->orphaned)
+        tally->bytes =
+            ticks_between(larger(loose->orphaned, spool->header.epoch_tick), spool->last_tick);
     return &tally->record;
 }
 

@@ -198,11 +198,12 @@ static void print_uninstrumented(const struct profile *profile, FILE *out) {
     double most = profile->uninstrumented_max_s;
     const char *each = profile->rank_count > 1 ? " per rank" : "";
     if (most - least > 0.01 * profile->summed_wall_s)
-        display_sentence(out, "Uninstrumented: %s to %s%s (%s to %s), as sections may overlap.",
+        display_sentence(out, "Uninstrumented: %s to %s%s (%s to %s), as %s may overlap.",
                          display_seconds(least / profile->rank_count).text,
                          display_seconds(most / profile->rank_count).text, each,
                          display_share(least, profile->summed_wall_s).text,
-                         display_share(most, profile->summed_wall_s).text);
+                         display_share(most, profile->summed_wall_s).text,
+                         profile->tables[PROFILE_SECTIONS].list.count ? "sections" : "spans");
     else if (most > 0)
         display_sentence(out, "Uninstrumented: %s%s%s (%s).", least < most ? "at most " : "",
                          display_seconds(most / profile->rank_count).text, each,

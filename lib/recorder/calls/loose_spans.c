@@ -10,10 +10,10 @@ enum {
 };
 
 struct loose_span {
-    struct spool_open_span record; /* not in use if there is no node */
+    struct spool_loose_span record; /* not in use if there is no node */
     struct loose_span *older;
     struct node_tally *node;
-    uint64_t began;
+    uint64_t began, loosened;
     int64_t iteration;
     uint32_t token;
     bool is_traced;
@@ -75,10 +75,22 @@ static void trace_end(const struct ending *ending, const struct thread *owner,
                     ending->is_unfinished);
 }
 
+/* `parent` has ended. Its open child is the one that left the chain at the same tick. The
+ * figures of a copy or a source have no place for it. */
+static void orphan_child(const struct thread *thread, const struct node_tally *parent,
+                         uint64_t began, uint64_t loosened, uint64_t now) {
+    for (struct loose_span *span = thread->loose_spans; span && span->began >= began;
+         span = span->older)
+        if (span->node && span->node->parent == parent && span->loosened == loosened &&
+            span->token != TOKEN_COPY && span->token != TOKEN_SOURCE)
+            SPOOL_SET(span->record.orphaned, now);
+}
+
 static void close_top(struct thread *thread, const struct ending *ending) {
     struct node_tally *node = thread->top;
     if (span_is_traced(thread, node))
         trace_end(ending, thread, node, node->figures.common.stamp);
+    orphan_child(thread, node, node->figures.common.stamp, ending->now, ending->now);
     span_close_tally(thread, node, ending->now);
     SPOOL_SET(node->figures.unfinished, node->figures.unfinished + ending->is_unfinished);
 }
@@ -97,14 +109,16 @@ static void loosen_top(struct thread *thread, const struct ending *ending) {
         return;
     }
     span->node = node;
+    span->loosened = ending->now;
+    SPOOL_SET(span->record.orphaned, 0);
     span->is_traced = span_is_traced(thread, node);
     span->iteration = node->flags & TALLY_HAS_LAPS ? node->laps->open_iteration : 0;
     node->flags &= FILTER_MASK | TALLY_HAS_LAPS;
     SPOOL_SET(figures->open, 0);
     SPOOL_SET(figures->calls, figures->calls - 1);
-    SPOOL_SET(span->record.thread, figures->thread);
-    SPOOL_SET(span->record.node, figures->subject);
-    SPOOL_SET(span->record.began, span->began);
+    SPOOL_SET(span->record.open.thread, figures->thread);
+    SPOOL_SET(span->record.open.node, figures->subject);
+    SPOOL_SET(span->record.open.began, span->began);
     thread->top = node->parent;
     span_expect(thread, &node->next);
 }
@@ -115,10 +129,15 @@ static void close_loose(struct thread *thread, struct loose_span **link,
     struct node_tally *node = span->node;
     if (node) {
         uint64_t ticks = ticks_between(since_reset(span->began), ending->now);
-        SPOOL_SET(span->record.began, 0);
+        SPOOL_SET(span->record.open.began, 0);
         SPOOL_SET(node->figures.common.calls, node->figures.common.calls + 1);
         figures_add_interval(spool_mirror, &node->figures.common, ticks);
         SPOOL_SET(node->figures.unfinished, node->figures.unfinished + ending->is_unfinished);
+        if (span->record.orphaned)
+            SPOOL_SET(node->figures.outlasting,
+                      node->figures.outlasting +
+                          ticks_between(since_reset(span->record.orphaned), ending->now));
+        orphan_child(thread, node, span->began, span->loosened, ending->now);
         if (node->flags & TALLY_HAS_LAPS)
             node_add_lap(node, span->iteration, ending->now, ticks);
     }
