@@ -104,7 +104,7 @@ need_wheel_builder() {
     fetch wheel-builder "${packages[*]}" --no-deps "${packages[@]}"
 }
 
-product_packages=(gcc libc6-dev cmake ninja-build libcjson-dev)
+product_packages=(gcc libc6-dev cmake ninja-build libcjson-dev libdw1)
 bench_packages=("${product_packages[@]}" g++ gfortran python3-dev libgtest-dev libgmock-dev
     nlohmann-json3-dev libtrilinos-kokkos-dev)
 
@@ -126,7 +126,7 @@ need_bench() {
 
 need_tests() {
     apt_install "${bench_packages[@]}" git locales pkg-config sqlite3 chromium mpich openmpi-bin \
-        firefox-esr libdw1 libomp-dev \
+        firefox-esr libomp-dev \
         libopenmpi-dev libtrilinos-{kokkos-kernels,tpetra,belos,teuchos}-dev
     apt_install libmpich-dev lammps python3-mpi4py
     # apt would remove Lmod to make room.

@@ -122,6 +122,10 @@ TEST(Series, SamplesResidentMemoryOnLapsesOwnThread) {
     std::vector<double> bytes = numbers(job.series("resident memory")["mean"]);
     ASSERT_GE(bytes.size(), 4);
     EXPECT_GT(bytes.back() - bytes.front(), 30 << 20);
+    // No point between the first sample and the last is blank.
+    Json points = job.series("resident memory")["mean"];
+    auto first = std::find(points.begin(), points.end(), bytes.front());
+    EXPECT_EQ(std::count(first, first + static_cast<long>(bytes.size()), nullptr), 0);
 }
 
 TEST(Series, TheShortReportChartsResidentMemoryOnlyIfItKeepsGrowing) {
@@ -144,6 +148,21 @@ TEST(Series, TheShortReportChartsResidentMemoryOnlyIfItKeepsGrowing) {
         EXPECT_THAT(job.lapse({"report", "--all", "bare.json"}),
                     testing::HasSubstr("resident memory"));
     }
+}
+
+TEST(Series, ACallOfOneRankDoesNotPassForTheMeanOfRanks) {
+    Job job;
+    std::vector<double> means(10, 0.008), counts(10, 4);
+    means.front() = means.back() = 2e-6;
+    counts.front() = counts.back() = 1;
+    Json series = {{"name", "MPI_Allreduce"}, {"kind", "mpi"}, {"ranks", 2},
+                   {"width", 0.25},           {"mean", means}, {"count", counts}};
+    job.box.write(
+        "bare.json",
+        Json{{"format", "lapse-profile"}, {"version", 1}, {"wall_s", 2.5}, {"series", {series}}}
+            .dump());
+    EXPECT_THAT(job.lapse({"report", "bare.json"}),
+                testing::ContainsRegex("\\[call\\] +8.00ms  [^ ]+ +8.00ms +8.00ms"));
 }
 
 TEST(Series, MergesThreadsThatRunWhileTheyAreSampled) {

@@ -111,6 +111,10 @@ static void add_change(const struct spool *spool, struct series *series, uint64_
             add_level(own, value);
     } else if (!series_is_timed(series)) {
         add_level(own, (double)sample->value);
+        /* A short run has fewer samples of the process than points. */
+        for (struct point *gap = &series->points[before->key / stride + 1];
+             series->kind == KIND_PROCESS && before->key && gap < own; gap++)
+            add_level(gap, (double)before->value);
     } else if ((before->key || sample->key <= stride) && sample->count > before->count &&
                sample->value >= before->value) {
         struct point *point = &series->points[before->key / stride];

@@ -95,8 +95,13 @@ static void fill(const void *context, size_t index, struct table_line *line) {
     double first = NAN;
     double last = NAN;
     double most = NAN;
+    /* A point that holds a call of only some ranks is no mean of ranks. */
+    double least_count = 0;
+    for (size_t at = 0; series_is_timed(series) && at < series->length; at++)
+        least_count = fmax(least_count, fmin(series->points[at].count, series->ranks));
     for (size_t at = 0; at < series->length; at++) {
-        double mean = point_mean(&series->points[at]);
+        double mean =
+            series->points[at].count < least_count ? NAN : point_mean(&series->points[at]);
         first = isnan(first) ? mean : first;
         last = isnan(mean) ? last : mean;
         most = fmax(most, mean);
@@ -128,6 +133,8 @@ static struct chart chart_of(const struct series *series) {
 static bool keeps_growing(const struct series *series) {
     const struct point *points = series->points;
     size_t end = series->length - 2;
+    while (end && !points[end].count)
+        end--;
     return point_mean(&points[end]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end * 3 / 4]) &&
            point_mean(&points[end * 3 / 4]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end / 2]);
 }
