@@ -133,7 +133,7 @@ static struct chart chart_of(const struct series *series) {
 static bool keeps_growing(const struct series *series) {
     const struct point *points = series->points;
     size_t end = series->length - 2;
-    while (end && !points[end].count)
+    while (end && points[end].count == 0)
         end--;
     return point_mean(&points[end]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end * 3 / 4]) &&
            point_mean(&points[end * 3 / 4]) >= LEAST_MEMORY_GROWTH * point_mean(&points[end / 2]);
