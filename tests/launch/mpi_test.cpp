@@ -168,6 +168,10 @@ TEST_P(Mpi, KeepsTheUsersOwnVariables) {
     EXPECT_EQ(run(start + Words{"-x", "MINE=a"} + show).out, "a 0\n");
     EXPECT_EQ(run(start + Words{"--mca", "mca_base_env_list", "MINE=b"} + show).out, "b 0\n");
     EXPECT_EQ(run(start + show, {{"OMPI_MCA_mca_base_env_list", "MINE=c"}}).out, "c 0\n");
+    for (const std::string value : {"d", "e:f"}) {
+        Path file = box.write("settings", "mca_base_env_list = MINE=" + value + "\n");
+        EXPECT_EQ(run(start + show, {{"OMPI_MCA_mca_base_param_files", file}}).out, value + " 0\n");
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Mpi,

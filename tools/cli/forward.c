@@ -1,6 +1,7 @@
 #include "cli/forward.h"
 
 #include "support/compiler.h"
+#include "support/display.h"
 #include "support/options.h"
 
 #include <limits.h>
@@ -34,16 +35,53 @@ static bool find_program(const char *name, char path[PATH_MAX]) {
     return false;
 }
 
+/* Makes variables of the list and its delimiter, which a site's or the user's file may set. With no
+ * components to load, ompi_info answers at once. */
+static void take_list_from_files(const char *ompi_info) {
+    static const char start[] = "mca:mca:base:param:", middle[] = ":value:";
+    char command[2 * PATH_MAX];
+    snprintf(command, sizeof command,
+             "LD_PRELOAD= OMPI_MCA_mca_base_component_path= '%s' --param mca base --level 9 "
+             "--parsable 2>/dev/null </dev/null",
+             ompi_info);
+    /* NOLINTNEXTLINE(cert-env33-c): the path is quoted */
+    FILE *answer = strchr(ompi_info, '\'') ? NULL : popen(command, "re");
+    char *line = NULL;
+    for (size_t size = 0; answer && getline(&line, &size, answer) > 0;) {
+        char *value = strstr(line, middle);
+        if (!value || !strstr(line, ":mca_base_env_list"))
+            continue;
+        struct label name;
+        snprintf(name.text, sizeof name.text, "OMPI_MCA_%.*s",
+                 (int)(value - (line + strlen(start))), line + strlen(start));
+        value += strlen(middle);
+        value[strcspn(value, "\n")] = '\0';
+        /* One that holds a colon is in quotes. */
+        if (strchr(value, ':')) {
+            value[strlen(value) - 1] = '\0';
+            value++;
+        }
+        if (*value && strcmp(value, ";") != 0)
+            setenv(name.text, value, false);
+    }
+    free(line);
+    if (answer)
+        pclose(answer);
+}
+
 /* Its mpirun and mpiexec are links to orterun, or from version 5 on to mpirun. */
-static bool is_open_mpi(const char *program) {
+static bool meet_open_mpi(const char *program) {
     char path[PATH_MAX + sizeof "ompi_info"];
     if (!find_program(program, path))
         return false;
     char *name = strrchr(path, '/') + 1;
-    if (strcmp(name, "mpirun") != 0)
-        return strcmp(name, "orterun") == 0;
+    bool is_version_4 = strcmp(name, "orterun") == 0;
+    if (!is_version_4 && strcmp(name, "mpirun") != 0)
+        return false;
     memcpy(name, "ompi_info", sizeof "ompi_info");
-    return access(path, F_OK) == 0;
+    if (is_version_4)
+        take_list_from_files(path);
+    return is_version_4 || access(path, F_OK) == 0;
 }
 
 static bool list_sets(const char *list, const char *variable, char separator) {
@@ -115,8 +153,8 @@ char **forward_variables(char **command, bool preloads) {
         count++;
     char **words = calloc(count * (1 + 2 * COUNT_OF(variables)) + 1, sizeof *words);
     if (words && tell_slurm() &&
-        (is_open_mpi(command[0]) ? tell_open_mpi(words, command)
-                                 : memcpy(words, command, count * sizeof *words) != NULL))
+        (meet_open_mpi(command[0]) ? tell_open_mpi(words, command)
+                                   : memcpy(words, command, count * sizeof *words) != NULL))
         return words;
     free(words);
     return NULL;
