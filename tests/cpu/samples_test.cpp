@@ -131,12 +131,12 @@ TEST(Refusal, OneLineGivesTheCureAndTheCpuTimeIsStillReported) {
 TEST(Refusal, AFilterThatKillsLeavesTheProgramAlive) {
     REQUIRE_PRELOADING();
     Sandbox box;
-    Outcome outcome = box.run({test_program("cpu_plain"), "killed_for_perf", lapse_path(), "run",
-                               "--", test_program("cpu_annotated"), "regions"});
+    Outcome outcome = box.lapse({"run", "--", test_program("cpu_plain"), "killed_for_perf",
+                                 test_program("cpu_annotated"), "regions"});
     if (outcome.status == 77)
         GTEST_SKIP() << "the kernel refuses a seccomp filter";
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("the cpu tool is left out"), HasSubstr("\nsolve ")));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("Not sampled"), HasSubstr("\nsolve ")));
 }
 
 TEST(Starved, ThreadsOnOneCpuAreFound) {

@@ -15,9 +15,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static struct { const char *tools, *output_dir, *wait, *repeat, *labels; } flags;
@@ -44,20 +41,6 @@ static void add_preload(struct plan *plan, const char *path) {
                 path);
 }
 
-/* A seccomp filter, such as a systemd service's, may kill whoever makes the call. */
-static bool sampling_is_fatal(void) {
-    if (prctl(PR_GET_SECCOMP) <= 0)
-        return false;
-    pid_t child = fork();
-    if (child == 0) {
-        prctl(PR_SET_DUMPABLE, 0UL);
-        syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0UL);
-        _exit(0);
-    }
-    int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status);
-}
-
 static bool add_tool(struct plan *plan, const char *entry) {
     struct tool_trial trial;
     tool_try(&trial, entry);
@@ -76,13 +59,6 @@ static bool add_tool(struct plan *plan, const char *entry) {
         message("the tool %s could not be checked: %s. Going on with it", entry, trial.problem);
     if (path_ends_with(trial.path, "/nvtx_in_tool.so")) {
         memcpy(plan->nvtx_in, trial.path, sizeof plan->nvtx_in);
-        plan->needs_timer = true;
-        return true;
-    }
-    if (path_ends_with(trial.path, "/cpu_tool.so") && sampling_is_fatal()) {
-        if (plan->self.rank == 0)
-            message("the cpu tool is left out, as a seccomp filter would kill the program for "
-                    "sampling. Allow perf_event_open to see functions");
         plan->needs_timer = true;
         return true;
     }

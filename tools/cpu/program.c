@@ -1,5 +1,6 @@
 #include "cpu/program.h"
 
+#include "cpu/ring.h"
 #include "cpu/sampler.h"
 #include "recording/tool.h"
 #include "support/clock.h"
@@ -82,7 +83,8 @@ static bool has_worked(void) {
 static bool was_the_command(void) {
     struct rusage children = {0};
     getrusage(RUSAGE_CHILDREN, &children);
-    if (clock_nanoseconds(CLOCK_MONOTONIC) - program.start_ns < LEAST_NS || children.ru_minflt ||
+    if (clock_nanoseconds(CLOCK_MONOTONIC) - program.start_ns < LEAST_NS ||
+        (uint64_t)children.ru_minflt > ring_probe_faults() ||
         waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
         return false;
     char parent[32];

@@ -7,9 +7,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -78,7 +82,46 @@ uint64_t ring_period_ns(void) {
     return LOAD(period);
 }
 
+static uint64_t probe_faults;
+
+uint64_t ring_probe_faults(void) {
+    return LOAD(probe_faults);
+}
+
+/* A seccomp filter, such as a systemd service's, may kill whoever makes the call. So a child makes
+ * it first. That runs no fork handler and sends no SIGCHLD, and no plain wait finds it. */
+static bool is_call_safe(void) {
+    static enum {
+        UNTRIED,
+        SAFE,
+        FATAL
+    } verdict;
+    if (prctl(PR_GET_SECCOMP) <= 0 || LOAD(verdict) != UNTRIED)
+        return LOAD(verdict) != FATAL;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    if (child == 0) {
+        syscall(SYS_prctl, PR_SET_DUMPABLE, 0, 0, 0, 0);
+        syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0);
+        syscall(SYS_exit_group, 0);
+    }
+    int status = -1;
+    struct rusage usage = {0};
+    if (child > 0)
+        syscall(SYS_wait4, child, &status, __WCLONE, &usage);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    __atomic_fetch_add(&probe_faults, (uint64_t)usage.ru_minflt, __ATOMIC_RELAXED);
+    STORE(verdict, status == 0 ? SAFE : FATAL);
+    return status == 0;
+}
+
 static int open_event(pid_t tid) {
+    if (!is_call_safe()) {
+        errno = EPERM;
+        return -1;
+    }
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,

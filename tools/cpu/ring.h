@@ -30,6 +30,8 @@ uint64_t ring_period_ns(void);
 /* Starts to sample a thread of this process. It keeps no descriptor and sends no signal. NULL, with
  * errno set, if the kernel refuses. */
 struct ring *ring_open(pid_t tid);
+/* The page faults of a child that ring_open has had to start, and that was not the program's. */
+uint64_t ring_probe_faults(void);
 void ring_close(struct ring *ring);
 /* The word that changes with each sample. */
 const uint64_t *ring_head(const struct ring *ring);
