@@ -241,6 +241,7 @@ static bool close_own(struct thread *thread, uint32_t token, const struct ending
         span_keep_watch(thread);
         return close_found(thread, found, ending);
     }
+    thread->popped_token = found.node->figures.token == token ? 0 : found.node->figures.token;
     span_close(thread, found.node, ending->now);
     return true;
 }
@@ -248,6 +249,10 @@ static bool close_own(struct thread *thread, uint32_t token, const struct ending
 NOINLINE void span_end_slowly(struct thread *thread, uint32_t token, uint32_t owner) {
     const struct ending ending = {thread, clock_now(), false};
     bool is_closed = (!owner || owner == thread->id) && close_own(thread, token, &ending);
+    /* Timers that push a region and then an NVTX range often pop them in that order too. */
+    if (!is_closed && !owner && token == thread->popped_token &&
+        thread->top->figures.token == TOKEN_REGION)
+        is_closed = close_own(thread, TOKEN_REGION, &ending);
     thread_exit_hook(thread);
     if (is_closed)
         return;

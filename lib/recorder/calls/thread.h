@@ -48,6 +48,7 @@ struct thread {
     struct table nodes, sections, values;
     struct loose_span *loose_spans, *spare_spans; /* newest first */
     uint32_t loose_count;
+    uint32_t popped_token; /* of a scope that a plain pop has just closed, or 0 */
     uint32_t tid;          /* the kernel's */
     uint64_t excess_depth; /* begins past the nesting limit, still open */
     struct thread *made_before, *next_ended;
