@@ -76,6 +76,34 @@ void import_redirect(const struct import *import, void *target) {
         mprotect(page, 1, PROT_READ);
 }
 
+static bool overwrite(const struct dl_phdr_info *object, const void *place, const void *bytes,
+                      size_t size) {
+    void *page = (void *)page_of((uintptr_t)place);
+    size_t length = (uintptr_t)place + size - (uintptr_t)page;
+    int access =
+        PROT_READ | (object_segment_at(object, (uintptr_t)place)->p_flags & PF_X ? PROT_EXEC : 0);
+    if (mprotect(page, length, access | PROT_WRITE) != 0)
+        return false;
+    memcpy((void *)(uintptr_t)place, bytes, size);
+    mprotect(page, length, access);
+    return true;
+}
+
+/* As with a library's oldest, hidden version of a symbol: only references with no version find it.
+ * A resolver alone would have dlsym return NULL with no error, at which callers crash. */
+void object_hide_function(const struct dl_phdr_info *object, const ElfW(Sym) * symbol,
+                          uintptr_t resolver) {
+    const ElfW(Half) oldest_and_hidden = 0x8002;
+    const ElfW(Half) *versions = address_of(object, DT_VERSYM);
+    const ElfW(Sym) *symbols = address_of(object, DT_SYMTAB);
+    ElfW(Sym) indirect = *symbol;
+    indirect.st_value = resolver - object->dlpi_addr;
+    indirect.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_GNU_IFUNC);
+    if (versions &&
+        overwrite(object, &versions[symbol - symbols], &oldest_and_hidden, sizeof *versions))
+        overwrite(object, symbol, &indirect, sizeof indirect);
+}
+
 /* Not dlsym, which waits for every dlopen under way. */
 bool object_names_symbol(const struct dl_phdr_info *object, const char *symbol) {
     const char *names = address_of(object, DT_STRTAB);

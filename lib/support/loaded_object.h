@@ -28,6 +28,11 @@ bool object_holds_text(const struct dl_phdr_info *object, const char *text);
 const ElfW(Phdr) * object_segment_at(const struct dl_phdr_info *object, uintptr_t address);
 /* Whether the code is in the caller's own library. */
 bool is_own_code(uintptr_t address);
+/* From now on dlsym passes over one of the object's functions, and a reference that the loader
+ * binds gets what `resolver`, which is the object's too, returns. No other thread may be in the
+ * loader. */
+void object_hide_function(const struct dl_phdr_info *object, const ElfW(Sym) * symbol,
+                          uintptr_t resolver);
 /* The object must be loaded whole. */
 void import_redirect(const struct import *import, void *target);
 

@@ -156,6 +156,24 @@ TEST(Preloading, SeesMpi4pyWhoseMpiIsLocal) {
     expect_calls(report_of(box), {{"MPI_Bcast", {2, 100}}, {"MPI_Finalize", {2, 0}}});
 }
 
+TEST(Preloading, SeesAnMpiThatIsOpenedAndCalledThroughDlsym) {
+    REQUIRE_MPI();
+    Sandbox box;
+    Outcome outcome = box.run(lapse_run() + launcher("openmpi", 2) +
+                              Words{"/usr/bin/python3", "-c",
+                                    "from ctypes import *\n"
+                                    "all = CDLL(None)\n"
+                                    "assert not hasattr(all, 'MPI_Init')\n"
+                                    "CDLL('libmpi.so.40', RTLD_GLOBAL)\n"
+                                    "all.MPI_Init(None, None)\n"
+                                    "all.MPI_Bcast(create_string_buffer(9), 9, all.ompi_mpi_char, "
+                                    "0, all.ompi_mpi_comm_world)\n"
+                                    "all.MPI_Finalize()"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    expect_calls(report_of(box), {{"MPI_Bcast", {2, 9}}, {"MPI_Finalize", {2, 0}}});
+    EXPECT_THAT(outcome.err, HasSubstr("Parallel efficiency"));
+}
+
 TEST(Preloading, PassesCallsOnToAnotherTool) {
     REQUIRE_MPI();
     Sandbox box;

@@ -4,8 +4,10 @@
 extern int MPI_Init(int *argc, char ***argv) __attribute__((weak));
 int use_mpi(void);
 
+static int is_found(const char *name) {
+    return dlsym(RTLD_DEFAULT, name) || !dlerror();
+}
+
 int use_mpi(void) {
-    return !!MPI_Init + !!dlsym(RTLD_DEFAULT, "MPI_Init") +
-           !!dlsym(RTLD_DEFAULT, "MPI_Init_thread") + !!dlsym(RTLD_DEFAULT, "MPI_Finalize") +
-           !!dlsym(RTLD_DEFAULT, "mpi_init_");
+    return !!MPI_Init + is_found("MPI_Init") + is_found("MPI_Init_thread") + is_found("mpi_init_");
 }

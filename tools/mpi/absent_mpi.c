@@ -1,14 +1,13 @@
 /* A program may test a weak symbol, or ask dlsym, to learn whether MPI is there. It would find this
  * library's wrapper, and go on to call functions that nothing has. So a wrapper that no MPI stands
  * behind is hidden. This is all that the tool does in a process that makes no MPI call. */
-#include "mpi/binding.h"
+#include "mpi/absent_mpi.h"
+
 #include "support/loaded_object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* ---- The weak references that the loader has bound already are made null again. ---- */
 
@@ -26,8 +25,9 @@ static int clear_in_object(struct dl_phdr_info *object, size_t size, void *conte
     return 0;
 }
 
-/* ---- Later lookups of the functions that programs test ask a resolver, since an MPI may yet be
- * ---- opened. It runs inside the loader, and so must not call dlsym. ---- */
+/* ---- The functions that start MPI are hidden from dlsym. A library that is opened later may bring
+ * ---- an MPI, so its references ask a resolver. That runs inside the loader, and cannot call it.
+ */
 
 static void forget_if_imported(void *name, const struct import *import) {
     const char **wanted = name;
@@ -44,7 +44,7 @@ static int defines(struct dl_phdr_info *object, size_t size, void *context) {
     return name != NULL;
 }
 
-#define TESTED_FUNCTIONS(X) X(MPI_Init) X(MPI_Init_thread) X(MPI_Finalize) X(mpi_init_)
+#define TESTED_FUNCTIONS(X) X(MPI_Init) X(MPI_Init_thread) X(mpi_init_)
 
 #define RESOLVER(name)                                                                             \
     extern __attribute__((visibility("default"))) const char wrapper_##name[] __asm__(#name);      \
@@ -53,38 +53,30 @@ static int defines(struct dl_phdr_info *object, size_t size, void *context) {
     }
 TESTED_FUNCTIONS(RESOLVER)
 
-/* The symbol cannot be built as an indirect function: libraries that are relocated before this one
- * would call its resolver too early. */
-static void resolve_by(const struct dl_phdr_info *own, const void *wrapper,
-                       const void *(*resolver)(void)) {
-    Dl_info found;
-    ElfW(Sym) *symbol = NULL;
-    if (!is_own_code((uintptr_t)wrapper) ||
-        !dladdr1(wrapper, &found, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
-        return;
-    char *page = (char *)symbol - (uintptr_t)symbol % (uintptr_t)getpagesize();
-    size_t size = (size_t)((char *)(symbol + 1) - page);
-    bool is_code = object_segment_at(own, (uintptr_t)symbol)->p_flags & PF_X;
-    int access = is_code ? PROT_READ | PROT_EXEC : PROT_READ;
-    if (mprotect(page, size, access | PROT_WRITE) != 0)
-        return;
-    symbol->st_value = (uintptr_t)resolver - own->dlpi_addr;
-    symbol->st_info = ELF64_ST_INFO(STB_GLOBAL, STT_GNU_IFUNC);
-    mprotect(page, size, access);
-}
-
 static int find_own_object(struct dl_phdr_info *object, size_t size, void *own) {
     (void)size;
     *(struct dl_phdr_info *)own = *object;
     return object_segment_at(object, (uintptr_t)defines) != NULL;
 }
 
+/* The symbols cannot be built so: libraries that are relocated before this one would call a
+ * resolver too early. */
+static void hide(const void *wrapper, const void *(*resolver)(void)) {
+    struct dl_phdr_info own;
+    Dl_info found;
+    ElfW(Sym) *symbol = NULL;
+    if (is_own_code((uintptr_t)wrapper) && dl_iterate_phdr(find_own_object, &own) &&
+        dladdr1(wrapper, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol)
+        object_hide_function(&own, symbol, (uintptr_t)resolver);
+}
+
+bool mpi_init_is_hidden;
+
 __attribute__((constructor)) static void hide_wrappers(void) {
     int saved_errno = errno;
     dl_iterate_phdr(clear_in_object, NULL);
-    struct dl_phdr_info own;
-    if (!dlsym(RTLD_NEXT, "MPI_Init") && dl_iterate_phdr(find_own_object, &own)) {
-#define HIDE(name) resolve_by(&own, wrapper_##name, resolve_##name);
+    if ((mpi_init_is_hidden = !dlsym(RTLD_NEXT, "MPI_Init"))) {
+#define HIDE(name) hide(wrapper_##name, resolve_##name);
         TESTED_FUNCTIONS(HIDE)
     }
     dlerror();

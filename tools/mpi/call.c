@@ -1,5 +1,6 @@
 #include "mpi/call.h"
 
+#include "mpi/absent_mpi.h"
 #include "mpi/collectives.h"
 #include "mpi/wrapper.h"
 #include "support/clock.h"
@@ -194,13 +195,17 @@ ALWAYS_INLINE void describe(struct call *call, struct arguments arguments) {
 
 static COLD bool prepare(struct binding *binding) {
     int saved_errno = errno;
+    /* The first call after an MPI_Init that was not seen stands for it. */
+    if (mpi_init_is_hidden && !LOAD(binding->name) && !LOAD(mpi.process->start_tick) &&
+        binding->action != INIT && abi_detect(binding->scope))
+        state_note_init(own_thread, binding->scope, mpi.recorder->now());
     if (LOAD_ACQUIRE(mpi.is_described)) {
         bool is_described = abi_serves(binding->scope);
         STORE(binding->is_wide, is_described && binding->form >= FORM_FORTRAN &&
                                     abi_has_wide_fortran(binding->scope));
         STORE(binding->is_described, is_described);
-        dlerror();
     }
+    dlerror();
     const struct spool_name *name = LOAD(binding->name);
     if (!name)
         STORE(binding->name, name = mpi.recorder->name(binding->text, KIND_MPI));
