@@ -25,6 +25,19 @@ static inline uint64_t series_stride(uint64_t key) {
     return key < SERIES_POINTS ? 1 : UINT64_C(2) << (63 - __builtin_clzll(key / SERIES_POINTS));
 }
 
+/* A sample of the process wakes Lapse's thread, which may take a CPU from the program. So a run's
+ * first seconds get fewer than they have points. */
+static inline uint64_t series_process_stride(uint64_t key) {
+    uint64_t stride = series_stride(key);
+    return stride == 1 ? 4 : stride < 8 ? 8 : stride;
+}
+
+/* The first key that is greater than `at`, by either stride. */
+static inline uint64_t series_key_after(uint64_t at, uint64_t (*stride_at)(uint64_t key)) {
+    uint64_t next = (at | (stride_at(at) - 1)) + 1;
+    return ((next - 1) | (stride_at(next) - 1)) + 1;
+}
+
 /* The laps from one key up to the next. */
 struct spool_lap_point {
     uint64_t number; /* 1 + its key, which counts the laps before it; 0 if it is not in use */

@@ -1,3 +1,4 @@
+#include "format/series_records.h"
 #include "job.hpp"
 
 #include <random>
@@ -113,6 +114,18 @@ TEST(Series, SamplesCountersAndMemorySpaces) {
         EXPECT_THAT(host["mean"][at].get<double>() / 1000, steps);
     }
     EXPECT_EQ(energy["mean"].back(), -0.001);
+}
+
+// Lapse's thread sleeps until the next key, and would spin if that were not ahead.
+TEST(Series, TheNextKeyIsTheFirstAfterAnyMoment) {
+    for (auto stride_at : {series_stride, series_process_stride}) {
+        uint64_t next = 0;
+        for (uint64_t at = 0; at < 5000; at++) {
+            while (next <= at || next % stride_at(next))
+                next++;
+            ASSERT_EQ(series_key_after(at, stride_at), next) << at;
+        }
+    }
 }
 
 TEST(Series, SamplesResidentMemoryOnLapsesOwnThread) {

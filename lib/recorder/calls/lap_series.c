@@ -65,5 +65,5 @@ COLD void lap_series_open_point(struct spool_lap_series *series, int64_t iterati
     SPOOL_SET(point->slowest, key);
     SPOOL_SET(point->number, key + 1);
     STORE(series->open, key % SERIES_POINTS);
-    STORE(series->next_key, key + series_stride(key + series_stride(key)));
+    STORE(series->next_key, series_key_after(key, series_stride));
 }

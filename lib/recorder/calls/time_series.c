@@ -6,7 +6,6 @@
 #include "recorder/store/records.h"
 #include "support/clock.h"
 #include "support/files.h"
-#include "support/numbers.h"
 #include "support/quiet_math.h"
 
 #include <stdlib.h>
@@ -60,7 +59,7 @@ NOINLINE static struct moment moment_of(uint64_t now, uint64_t (*stride_at)(uint
     uint64_t origin = LOAD(spool_head->epoch_tick);
     uint64_t age = ticks_between(origin, now) / unit;
     uint64_t key = age - age % stride_at(age);
-    uint64_t next = key + stride_at(key + stride_at(key));
+    uint64_t next = series_key_after(age, stride_at);
     return (struct moment){key, origin + next * unit, (uint32_t)LOAD(spool_head->epoch)};
 }
 
@@ -264,17 +263,10 @@ static uint64_t sum_cpu_wait(void) {
     return wait || sampler.followed_wait ? 1 + sampler.summed_wait : 0;
 }
 
-/* Each sample wakes Lapse's thread, which may take a CPU from the program. So a run's first seconds
- * get fewer than they have points. */
-static uint64_t process_stride(uint64_t key) {
-    uint64_t stride = series_stride(key);
-    return stride == 1 ? FREQUENT_STRIDE / 2 : larger(stride, FREQUENT_STRIDE);
-}
-
 uint64_t time_series_sample_process(bool only_if_busy) {
     if (!sampler.process)
         return UINT32_MAX;
-    struct moment moment = moment_of(clock_now(), process_stride);
+    struct moment moment = moment_of(clock_now(), series_process_stride);
     uint64_t claimed = LOAD(sampler.sampled);
     if (moment.key && order_of(moment, moment.key) > sampler.process_sampled &&
         (!only_if_busy || claimed != sampler.process_saw)) {
