@@ -131,18 +131,6 @@ static void note_alive(void) {
     SPOOL_SET(spool_head->alive_tick, clock_now());
 }
 
-static bool paused;
-
-static void set_paused(bool is_paused) {
-    STORE(paused, is_paused);
-    if (life_begin())
-        TELL_TOOLS(set_paused, (is_paused));
-}
-
-static bool is_paused(void) {
-    return LOAD(paused);
-}
-
 static void learn_rank(int32_t rank, int32_t ranks) {
     if (spool_head->process.ranks > 1 || ranks == 1)
         return;
@@ -225,7 +213,7 @@ static const struct recorder this_copy = {
               .push_scope = scope_push,
               .push_scope_with = scope_push_with,
               .pop_scope = scope_pop,
-              .set_paused = set_paused},
+              .set_paused = life_set_paused},
     .loaded = life_loaded,
     .attach = life_attach,
     .init = life_init,
@@ -240,7 +228,7 @@ static const struct recorder this_copy = {
     .now = now,
     .start_monotonic_ns = heartbeat_start_ns,
     .note_alive = note_alive,
-    .is_paused = is_paused,
+    .is_paused = life_is_paused,
     .learn_rank = learn_rank,
     .name = name_of,
     .node = node_of,

@@ -45,7 +45,7 @@ struct recorder_tool {
     unsigned (*poll)(void);
     /* The last open start of a section that watch_sections has marked is closed. */
     void (*section_closed)(void);
-    /* As in lapse_callbacks. */
+    /* As in lapse_callbacks. It may repeat the present state. */
     void (*set_paused)(bool is_paused);
 
     /* These are called in a guard, with no lock held. */

@@ -104,6 +104,11 @@ static void runs_commands(long count) {
             execlp("true", "true", NULL);
         if (!child) {
             lapse_region_pop();
+
+#ifndef BARE_HOST
+            lapse_pause();
+            lapse_resume();
+#endif
             lapse_section_destroy(shared);
             exit(0);
         }

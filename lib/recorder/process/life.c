@@ -39,7 +39,7 @@ enum {
 static struct recorder_tools loaded_tools;
 static const struct recorder_tool *event_carrier;
 static bool has_options, links_liblapse, has_lapse_host, is_exiting;
-static bool has_had_init, has_had_event, may_consume;
+static bool has_had_init, has_had_event, may_consume, is_paused;
 static unsigned hosts;          /* inits, less finalizes */
 static unsigned liblapse_hosts; /* those among them that liblapse will finalize, also at exit */
 static struct identity identity;
@@ -287,6 +287,20 @@ void life_parse_arguments(int argc, char **argv) {
     record_unlock();
     threads_unlock();
     guard_leave(&guard);
+}
+
+/* A pause is no event, and begins no spool. A tool that will join may be gathering data already. */
+void life_set_paused(bool pauses) {
+    threads_notice_fork(false);
+    STORE(is_paused, pauses);
+    EACH_TOOL_OF (tool, loaded_tools)
+        if (tool->joins && tool->set_paused)
+            tool->set_paused(pauses);
+    TELL_TOOLS(set_paused, (pauses));
+}
+
+bool life_is_paused(void) {
+    return LOAD(is_paused);
 }
 
 bool life_may_consume_records(void) {

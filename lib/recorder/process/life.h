@@ -11,6 +11,8 @@ void life_init(const struct recorder_tool *tool);
 void life_parse_arguments(int argc, char **argv);
 bool life_claim_events(const struct recorder_tool *tool);
 bool life_begin(void);
+void life_set_paused(bool pauses);
+bool life_is_paused(void);
 void life_finalize(bool by_liblapse);
 void life_exit_at_once(void);
 /* Whether nothing but results will read the records, and they are worth giving back meanwhile. */
