@@ -38,6 +38,8 @@ function(lapse_configure target)
     $<$<BOOL:${LAPSE_HAS_TLS_DESCRIPTORS}>:-mtls-dialect=gnu2>)
   # Never unloaded: exit, fork and thread-exit handlers point into the library.
   target_link_options(${target} PRIVATE LINKER:--gc-sections,-z,nodelete -static-libgcc)
+  # Some are loaded into every process, so none brings a library that it does not use.
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
   # Two segments in place of four load sooner.
   target_link_options(${target} PRIVATE LINKER:-z,noseparate-code)
 endfunction()

@@ -17,7 +17,7 @@ void guard_enter(struct guard *guard) {
         sigaddset(&blocked, write_signals[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &guard->mask);
     sigpending(&guard->pending);
-    feholdexcept(&guard->floating_point);
+    guard->floating_point = quiet_math_begin();
     /* glibc returns a static object for "C", so there is nothing to allocate or free. */
     guard->locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
@@ -31,7 +31,7 @@ static void discard(int signal_number) {
 
 void guard_leave(const struct guard *guard) {
     uselocale(guard->locale);
-    fesetenv(&guard->floating_point);
+    quiet_math_end(guard->floating_point);
     sigset_t pending;
     sigpending(&pending);
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)

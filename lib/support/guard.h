@@ -5,7 +5,8 @@
 #ifndef LAPSE_SUPPORT_GUARD_H
 #define LAPSE_SUPPORT_GUARD_H
 
-#include <fenv.h>
+#include "support/quiet_math.h"
+
 #include <locale.h>
 #include <signal.h>
 
@@ -14,7 +15,7 @@ struct guard {
     int cancel_state;
     sigset_t mask;
     sigset_t pending;
-    fenv_t floating_point;
+    quiet_math floating_point;
     locale_t locale;
 };
 

@@ -1,5 +1,6 @@
-/* Brackets arithmetic on the event path, where a guard would cost too much. Inside, nothing traps;
- * afterwards the program's floating-point flags are as before. */
+/* Brackets arithmetic on a program's thread: in a guard, or alone where that would cost too much.
+ * Inside, nothing traps; afterwards the program's floating-point flags are as before. On x86-64 it
+ * leaves out the x87 unit, so use no long double. */
 #ifndef LAPSE_SUPPORT_QUIET_MATH_H
 #define LAPSE_SUPPORT_QUIET_MATH_H
 

@@ -19,18 +19,22 @@ __attribute__((constructor(101))) static void at_load(void) {
 }
 
 /* This library's own copy of the options, which only a source reads. */
-static void load_options(void) {
+static void load_options(int argc, char **argv) {
+    if (!this_tool.connect)
+        return;
     struct guard guard;
     guard_enter(&guard);
-    if (this_tool.connect && !has_options)
+    if (!has_options)
         options_load(origin()->directory);
     has_options = true;
+    if (argc)
+        options_parse_arguments(argc, argv);
     guard_leave(&guard);
 }
 
 LAPSE_HOOK(init_library)(int position, uint64_t version, uint32_t device_count, void *devices) {
     (void)version, (void)device_count, (void)devices;
-    load_options();
+    load_options(0, NULL);
     recorder->init(&this_tool);
     if (!has_lapse_host && position == 0)
         tool_list_warn_if_ignored();
@@ -41,13 +45,8 @@ LAPSE_HOOK(finalize_library)(void) {
 }
 
 LAPSE_HOOK(parse_args)(int argc, char **argv) {
-    load_options();
     recorder->parse_arguments(argc, argv);
-    struct guard guard;
-    guard_enter(&guard);
-    if (this_tool.connect)
-        options_parse_arguments(argc, argv);
-    guard_leave(&guard);
+    load_options(argc, argv);
 }
 
 LAPSE_HOOK(print_help)(char *program) {

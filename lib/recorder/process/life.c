@@ -411,7 +411,7 @@ __attribute__((destructor)) static void at_exit(void) {
         return;
     threads_lock();
     is_exiting = true;
-    bool is_last = !liblapse_hosts;
+    bool is_last = !liblapse_hosts && spool_phase != SPOOL_ENDED;
     threads_unlock();
     if (is_last)
         own_stack_run(end, NULL);
