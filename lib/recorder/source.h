@@ -13,7 +13,7 @@
  * node that was innermost until then. It runs inside the hook, and may add records. */
 struct thread_watch {
     const uint64_t *word;
-    void (*moved)(void *context, uint32_t thread, uint32_t node);
+    void (*moved)(void *context, uint32_t node);
     void *context;
 };
 
@@ -39,11 +39,11 @@ struct recorder_tool {
     /* On the thread itself, with the thread table's lock, at its first event and at its end. One
      * tool may fill in `watch`. `thread` is for `glance`, until it ends. */
     void (*thread_started)(const struct thread *thread, struct thread_watch *watch);
-    void (*thread_ended)(uint32_t thread);
+    void (*thread_ended)(void);
     /* On Lapse's own thread, which has descriptors of its own and no stderr.
      * Returns the milliseconds until the next call. */
     unsigned (*poll)(void);
-    /* The last open start of a section that watch_sections has marked is closed. */
+    /* The last open start of a section that place_with_sections has marked is closed. */
     void (*section_closed)(void);
     /* As in lapse_callbacks. It may repeat the present state. */
     void (*set_paused)(bool is_paused);

@@ -37,10 +37,8 @@ static _Unwind_Reason_Code see_frame(struct _Unwind_Context *frame, void *contex
 
 static void walk_stack(void *walk) {
     /* A handler that jumped out of the unwinder would leave its locks held. */
-    sigset_t held_off;
     sigset_t before;
-    signals_that_can_wait(&held_off);
-    pthread_sigmask(SIG_BLOCK, &held_off, &before);
+    signals_hold_off(&before);
     _Unwind_Backtrace(see_frame, walk);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

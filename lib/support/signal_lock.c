@@ -1,11 +1,17 @@
 #include "support/signal_lock.h"
 
 /* A fault cannot, and some programs handle theirs. */
-void signals_that_can_wait(sigset_t *signals) {
+static void signals_that_can_wait(sigset_t *signals) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     sigfillset(signals);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(signals, faults[i]);
+}
+
+void signals_hold_off(sigset_t *before) {
+    sigset_t held_off;
+    signals_that_can_wait(&held_off);
+    pthread_sigmask(SIG_BLOCK, &held_off, before);
 }
 
 void signals_block_handled(sigset_t *blocked) {
@@ -22,10 +28,8 @@ void signals_block_handled(sigset_t *blocked) {
 
 void signal_lock_take(struct signal_lock *lock) {
     if (!signal_lock_is_mine(lock)) {
-        sigset_t held_off;
         sigset_t before;
-        signals_that_can_wait(&held_off);
-        pthread_sigmask(SIG_BLOCK, &held_off, &before);
+        signals_hold_off(&before);
         pthread_mutex_lock(&lock->mutex);
         STORE(lock->owner, pthread_self());
         lock->signals_before = before;

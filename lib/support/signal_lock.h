@@ -17,8 +17,8 @@ struct signal_lock {
     sigset_t signals_before;
 };
 
-/* All but those that a fault raises. */
-void signals_that_can_wait(sigset_t *signals);
+/* Blocks all but those that a fault raises, and gives the mask to restore. */
+void signals_hold_off(sigset_t *before);
 /* For longer work: holds off the signals that have a handler, and gives those that were free until
  * now. The others can still end a program that hangs meanwhile. It may change errno. */
 void signals_block_handled(sigset_t *blocked);

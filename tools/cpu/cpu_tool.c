@@ -28,8 +28,7 @@ static void thread_started(const struct thread *thread, struct thread_watch *wat
     guard_leave(&guard);
 }
 
-static void thread_ended(uint32_t thread) {
-    (void)thread;
+static void thread_ended(void) {
     struct guard guard;
     guard_enter(&guard);
     tasks_end_own(true);

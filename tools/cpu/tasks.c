@@ -153,8 +153,7 @@ void tasks_add_own(void) {
     signal_lock_release(&threads.lock);
 }
 
-static void leave_node(void *ring, uint32_t thread, uint32_t node) {
-    (void)thread;
+static void leave_node(void *ring, uint32_t node) {
     ring_leave_node(ring, node);
 }
 

@@ -51,8 +51,7 @@ static void stop_in_child(void) {
     own_thread = NULL;
 }
 
-static void end_thread(uint32_t id) {
-    (void)id;
+static void end_thread(void) {
     struct mpi_thread *thread = own_thread;
     if (!thread)
         return;
@@ -140,11 +139,12 @@ static bool add_thread_record(struct mpi_thread *thread, uint32_t capacity) {
     return true;
 }
 
-bool state_make_room_for_waits(struct mpi_thread *thread, uint32_t count) {
+void state_make_room_for_waits(struct mpi_thread *thread, uint32_t count) {
     uint32_t capacity = thread->wait_capacity;
     while (capacity < count && capacity < MOST_WAITS)
         capacity *= 4;
-    return capacity > thread->wait_capacity && add_thread_record(thread, capacity);
+    if (capacity > thread->wait_capacity)
+        add_thread_record(thread, capacity);
 }
 
 static struct mpi_thread *vacant_or_new_thread(void) {

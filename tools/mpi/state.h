@@ -47,8 +47,8 @@ extern HIDDEN __thread struct mpi_thread *own_thread __attribute__((tls_model("i
 
 /* Starts the recording, if this is the process's first call. NULL if nothing is recorded. */
 struct mpi_thread *state_add_thread(void);
-/* False, with the room as it was, if there can be no more. */
-bool state_make_room_for_waits(struct mpi_thread *thread, uint32_t count);
+/* As much as it can. */
+void state_make_room_for_waits(struct mpi_thread *thread, uint32_t count);
 /* `scope` is where the MPI_Init that has returned was found. */
 void state_note_init(struct mpi_thread *thread, void *scope, uint64_t tick);
 /* NULL without memory. A reset clears its bytes. */

@@ -62,19 +62,6 @@ COLD void span_skip(struct thread *thread, uint32_t token) {
     record_unlock();
 }
 
-/* The end of one span, by `caller`, which need not be the thread that has it. */
-struct ending {
-    struct thread *caller;
-    uint64_t now;
-    bool is_unfinished;
-};
-
-static void trace_end(const struct ending *ending, const struct thread *owner,
-                      const struct node_tally *node, uint64_t began) {
-    stream_add_stop(&ending->caller->stream, node->name_id, owner->id, began, ending->now,
-                    ending->is_unfinished);
-}
-
 /* `parent` has ended. Its open child is the one that left the chain at the same tick. The
  * figures of a copy or a source have no place for it. */
 static void orphan_child(const struct thread *thread, const struct node_tally *parent,
@@ -89,7 +76,7 @@ static void orphan_child(const struct thread *thread, const struct node_tally *p
 static void close_top(struct thread *thread, const struct ending *ending) {
     struct node_tally *node = thread->top;
     if (span_is_traced(thread, node))
-        trace_end(ending, thread, node, node->figures.common.stamp);
+        ending_trace(ending, node->name_id, thread->id, node->figures.common.stamp);
     orphan_child(thread, node, node->figures.common.stamp, ending->now, ending->now);
     span_close_tally(thread, node, ending->now);
     SPOOL_SET(node->figures.unfinished, node->figures.unfinished + ending->is_unfinished);
@@ -105,7 +92,7 @@ static void loosen_top(struct thread *thread, const struct ending *ending) {
                      "ones, such as \"%.80s\", are closed with it and flagged unfinished. Check "
                      "that each begin has its end",
                      node_text(node));
-        close_top(thread, &(struct ending){ending->caller, ending->now, true});
+        close_top(thread, &(struct ending){ending->caller, ending->now, .is_unfinished = true});
         return;
     }
     span->node = node;
@@ -142,7 +129,7 @@ static void close_loose(struct thread *thread, struct loose_span **link,
             node_add_lap(node, span->iteration, ending->now, ticks);
     }
     if (node && span->is_traced) {
-        trace_end(ending, thread, node, span->began);
+        ending_trace(ending, node->name_id, thread->id, span->began);
         filter_end(node->flags & FILTER_MASK);
     }
     *link = span->older;
@@ -247,7 +234,7 @@ static bool close_own(struct thread *thread, uint32_t token, const struct ending
 }
 
 NOINLINE void span_end_slowly(struct thread *thread, uint32_t token, uint32_t owner) {
-    const struct ending ending = {thread, clock_now(), false};
+    const struct ending ending = {thread, .now = clock_now()};
     bool is_closed = (!owner || owner == thread->id) && close_own(thread, token, &ending);
     /* Timers that push a region and then an NVTX range often pop them in that order too. */
     if (!is_closed && !owner && token == thread->popped_token &&
@@ -265,7 +252,7 @@ NOINLINE void span_end_slowly(struct thread *thread, uint32_t token, uint32_t ow
 }
 
 bool spans_end_with_thread(struct thread *thread) {
-    const struct ending ending = {thread, clock_now(), true};
+    const struct ending ending = {thread, clock_now(), .is_unfinished = true};
     span_keep_watch(thread);
     record_lock();
     while (thread->top->figures.token)

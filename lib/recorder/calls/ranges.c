@@ -27,7 +27,7 @@ void start_range(struct thread *thread, struct section *section) {
     STORE_RELEASE(section->began, record->began);
 }
 
-void stop_range(struct section *section, const struct closing *closing) {
+void stop_range(struct section *section, const struct ending *ending) {
     uint64_t began =
         LOAD(section->began) ? __atomic_exchange_n(&section->began, 0, __ATOMIC_ACQUIRE) : 0;
     /* A forked child has no part in its parent's. */
@@ -35,15 +35,15 @@ void stop_range(struct section *section, const struct closing *closing) {
         return;
     SPOOL_SET(section->open_range->began, 0);
     struct section_tally *tally =
-        tally_for(closing->caller, section->name, section->open_range->thread);
+        tally_for(ending->caller, section->name, section->open_range->thread);
     if (!tally)
         return;
     if (section->is_traced)
-        trace_stop(closing, tally, section->starter, began);
+        trace_stop(ending, tally, section->starter, began);
     struct spool_figures *figures = &tally->figures.common;
     SPOOL_SET(figures->calls, figures->calls + 1);
     if (!figures->open)
-        SPOOL_SET(figures->stamp, closing->now);
-    section_add_interval(tally, ticks_between(since_reset(began), closing->now));
-    count_closed(tally, closing, section->starter);
+        SPOOL_SET(figures->stamp, ending->now);
+    section_add_interval(tally, ticks_between(since_reset(began), ending->now));
+    count_closed(tally, ending, section->starter);
 }

@@ -6,7 +6,7 @@
 #include "recorder/calls/section_parts.h"
 
 void start_range(struct thread *thread, struct section *section);
-void stop_range(struct section *section, const struct closing *closing);
+void stop_range(struct section *section, const struct ending *ending);
 /* In a forked child. */
 void ranges_forget(void);
 

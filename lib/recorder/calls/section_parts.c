@@ -27,16 +27,15 @@ COLD struct section_tally *add_tally(struct thread *thread, const struct spool_n
     return tally;
 }
 
-void trace_stop(const struct closing *closing, const struct section_tally *tally, uint32_t starter,
+void trace_stop(const struct ending *ending, const struct section_tally *tally, uint32_t starter,
                 uint64_t began) {
-    stream_add_stop(&closing->caller->stream, tally->name->id, starter, began, closing->now,
-                    closing->is_unfinished);
+    ending_trace(ending, tally->name->id, starter, began);
     filter_end(tally->figures.flags & FILTER_MASK);
 }
 
-void count_closed(struct section_tally *tally, const struct closing *closing, uint32_t starter) {
-    if (closing->is_unfinished)
+void count_closed(struct section_tally *tally, const struct ending *ending, uint32_t starter) {
+    if (ending->is_unfinished)
         SPOOL_SET(tally->figures.unfinished, tally->figures.unfinished + 1);
-    else if (starter != closing->caller->id)
+    else if (starter != ending->caller->id)
         SPOOL_SET(tally->figures.cross_thread, tally->figures.cross_thread + 1);
 }

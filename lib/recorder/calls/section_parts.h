@@ -34,14 +34,6 @@ enum start_flags {
     START_EXCESS = 4 /* times the repeats past the nesting limit that are still open */
 };
 
-/* The end of starts, by `caller`, which need not be the thread that made them. */
-struct closing {
-    struct thread *caller;
-    uint64_t now;
-    bool is_unfinished; /* closed by a destroy */
-    bool was_watched;
-};
-
 struct section_tally *add_tally(struct thread *thread, const struct spool_name *name,
                                 uint32_t owner);
 
@@ -76,8 +68,8 @@ ALWAYS_INLINE uint64_t read_start(struct thread *thread, const struct section_ta
 }
 
 /* For a stop that an EVENT_END cannot stand for. */
-void trace_stop(const struct closing *closing, const struct section_tally *tally, uint32_t starter,
+void trace_stop(const struct ending *ending, const struct section_tally *tally, uint32_t starter,
                 uint64_t began);
-void count_closed(struct section_tally *tally, const struct closing *closing, uint32_t starter);
+void count_closed(struct section_tally *tally, const struct ending *ending, uint32_t starter);
 
 #endif

@@ -32,46 +32,46 @@ static bool pass_to_heir(const struct open_starts *set, const struct open_start 
 }
 
 static void close_start(struct open_starts *set, struct open_start *start, void *context) {
-    struct closing *closing = context;
-    if (start->flags >= START_EXCESS && !closing->is_unfinished) {
+    struct ending *ending = context;
+    if (start->flags >= START_EXCESS && !ending->is_unfinished) {
         start->flags -= START_EXCESS;
         return;
     }
     struct section_tally *tally = start->subject;
     struct spool_figures *figures = &tally->figures.common;
-    bool is_last = set == &closing->caller->head.starts && start == &set->items[set->count - 1];
-    if (!(start->flags & START_IS_UNTRACED) && is_last && !closing->is_unfinished) {
-        stream_add(&closing->caller->stream, EVENT_END, figures->subject, closing->now);
+    bool is_last = set == &ending->caller->head.starts && start == &set->items[set->count - 1];
+    if (!(start->flags & START_IS_UNTRACED) && is_last && !ending->is_unfinished) {
+        stream_add(&ending->caller->stream, EVENT_END, figures->subject, ending->now);
         filter_end(tally->figures.flags & FILTER_MASK);
     } else if (!(start->flags & START_IS_UNTRACED)) {
-        trace_stop(closing, tally, start->thread, start->time);
+        trace_stop(ending, tally, start->thread, start->time);
     }
     if (!pass_to_heir(set, start) && start->flags & START_IS_OUTERMOST) {
         struct open_start *next = figures->open > 1 ? next_outermost(set, start) : NULL;
         if (next)
             next->flags |= START_IS_OUTERMOST;
-        SPOOL_SET(figures->stamp, next ? since_reset(next->value) : closing->now);
-        section_add_interval(tally, ticks_between(since_reset(start->value), closing->now));
+        SPOOL_SET(figures->stamp, next ? since_reset(next->value) : ending->now);
+        section_add_interval(tally, ticks_between(since_reset(start->value), ending->now));
     } else {
         SPOOL_SET(tally->figures.nested, tally->figures.nested + 1);
     }
-    count_closed(tally, closing, start->thread);
+    count_closed(tally, ending, start->thread);
     SPOOL_SET(figures->open, figures->open - 1);
     open_starts_remove(set, start);
     if (!figures->open) {
-        closing->was_watched |= tally->figures.flags & TALLY_IS_WATCHED;
+        ending->was_watched |= tally->figures.flags & TALLY_IS_WATCHED;
         tally->figures.flags &= FILTER_MASK;
     }
 }
 
-static void stop_elsewhere(struct closing *closing, const struct section *section, uint32_t id) {
+static void stop_elsewhere(struct ending *ending, const struct section *section, uint32_t id) {
     threads_lock();
     /* Taken again, as the start may have come since. */
-    closing->now = clock_now();
-    if (!pairing_close_oldest(id, close_start, closing) && !thread_inherited_end()) {
+    ending->now = clock_now();
+    if (!pairing_close_oldest(id, close_start, ending) && !thread_inherited_end()) {
         warn_unmatched_stop(section->name->text);
         struct section_tally *tally =
-            tally_for(closing->caller, section->name, closing->caller->tallies_id);
+            tally_for(ending->caller, section->name, ending->caller->tallies_id);
         if (tally)
             SPOOL_SET(tally->figures.unmatched, tally->figures.unmatched + 1);
     }
@@ -82,20 +82,20 @@ static void stop_elsewhere(struct closing *closing, const struct section *sectio
 NOINLINE static void stop_slowly(struct thread *thread, uint32_t id) {
     if (!thread && !(thread = thread_enter_for(true)))
         return;
-    struct closing closing = {thread, clock_now(), false, false};
+    struct ending ending = {thread, clock_now(), false, false};
     struct open_start *start = NULL;
     struct section *section = section_of(id);
     bool is_range = section && !section->creator;
     if (is_range)
-        stop_range(section, &closing);
+        stop_range(section, &ending);
     else if (section && (start = open_starts_newest(&thread->head.starts, id)))
-        close_start(&thread->head.starts, start, &closing);
+        close_start(&thread->head.starts, start, &ending);
     thread_add_effort(thread, EFFORT_RECURSION);
-    thread_keep_time(thread, closing.now);
+    thread_keep_time(thread, ending.now);
     thread_exit_hook(thread);
     if (section && !is_range && !start)
-        stop_elsewhere(&closing, section, id);
-    if (closing.was_watched)
+        stop_elsewhere(&ending, section, id);
+    if (ending.was_watched)
         TELL_TOOLS(section_closed, ());
 }
 
@@ -145,23 +145,23 @@ EVENT_PATH void section_stop(uint32_t id) {
 /* It leaves the thread. */
 NOINLINE static void close_all_and_give_back(struct thread *thread, struct section *section,
                                              uint32_t id) {
-    struct closing closing = {thread, clock_now(), true, false};
+    struct ending ending = {thread, clock_now(), true, false};
     bool is_elsewhere =
         section->creator && (section->creator != thread || LOAD(section->is_shared));
     if (!section->creator)
-        stop_range(section, &closing);
+        stop_range(section, &ending);
     for (struct open_start *start; (start = open_starts_newest(&thread->head.starts, id));)
-        close_start(&thread->head.starts, start, &closing);
+        close_start(&thread->head.starts, start, &ending);
     if (!is_elsewhere)
         handle_give_back(&thread->head.spare_slots, &section->slot);
     thread_exit_hook(thread);
     if (is_elsewhere) {
         threads_lock();
-        pairing_close_all(id, close_start, &closing);
+        pairing_close_all(id, close_start, &ending);
         handle_give_back(&thread->head.spare_slots, &section->slot);
         threads_unlock();
     }
-    if (closing.was_watched)
+    if (ending.was_watched)
         TELL_TOOLS(section_closed, ());
 }
 

@@ -13,7 +13,7 @@
 
 COLD void span_tell_watcher(struct thread *thread) {
     thread->watched = LOAD(*thread->watch.word);
-    thread->watch.moved(thread->watch.context, thread->id, thread->top->figures.common.subject);
+    thread->watch.moved(thread->watch.context, thread->top->figures.common.subject);
 }
 
 bool span_filter_begin(struct node_tally *node) {

@@ -1,6 +1,7 @@
 #include "recorder/calls/thread.h"
 
 #include "recorder/store/names.h"
+#include "support/numbers.h"
 
 #include <string.h>
 
@@ -34,6 +35,13 @@ EVENT_PATH void thread_finish_event_slowly(struct thread *thread, bool traced,
     if (operation == EVENT_END)
         thread_keep_time(thread, now);
     thread_exit_hook(thread);
+}
+
+void ending_trace(const struct ending *ending, uint32_t name, uint32_t starter, uint64_t began) {
+    /* After its begin even where two cores' clocks differ, since the reader goes by time. */
+    stream_add_long(
+        &ending->caller->stream, ending->is_unfinished ? LONG_STOP_UNFINISHED : LONG_STOP,
+        larger(ending->now, began + 1), (struct spool_long_event){name, starter, began});
 }
 
 static const struct spool_name **recent_at(struct thread *thread, const char *text, uint32_t line) {

@@ -120,6 +120,18 @@ ALWAYS_INLINE void thread_finish_event(struct thread *thread, bool traced,
         thread_exit_hook(thread);
 }
 
+/* The end of spans or starts by `caller`, which need not be the thread that began them. */
+struct ending {
+    struct thread *caller;
+    uint64_t now;
+    bool is_unfinished; /* closed for the program, as by a destroy */
+    bool was_watched;   /* set if it has closed a watched section */
+};
+
+/* Traces the end of the span of this name that `starter` began at `began`, whatever else is open.
+ */
+void ending_trace(const struct ending *ending, uint32_t name, uint32_t starter, uint64_t began);
+
 /* These return NULL, and count the call as dropped, if memory has run out. */
 const struct spool_name *thread_name_for(struct thread *thread, const char *text,
                                          enum name_kind kind);

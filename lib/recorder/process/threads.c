@@ -102,7 +102,7 @@ void thread_end(struct thread_head *head) {
     if (spool_is_live()) {
         bool has_open = spans_end_with_thread(thread) | (head->starts.count != 0);
         pairing_hand_over(head);
-        TELL_TOOLS(thread_ended, (thread->id));
+        TELL_TOOLS(thread_ended, ());
         thread->is_watching = false;
         stream_close(&thread->stream);
         if (!has_open) {

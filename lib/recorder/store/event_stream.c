@@ -52,9 +52,7 @@ static char *next_chunk(struct stream_store *store, struct spool_chunk head, uin
     struct guard guard;
     guard_enter(&guard);
     store->chunk = chunks_add_events(store->chunk, head, event_bytes);
-    double ns_per_tick = 1;
-    __atomic_load(&spool_head->ns_per_tick, &ns_per_tick, __ATOMIC_RELAXED);
-    store->retry_tick = store->chunk ? 0 : clock_now() + (uint64_t)(RETRY_NS / ns_per_tick);
+    store->retry_tick = store->chunk ? 0 : clock_now() + (uint64_t)(RETRY_NS / spool_ns_per_tick());
     guard_leave(&guard);
     return store->chunk ? store->chunk->memory + sizeof head : NULL;
 }
@@ -185,11 +183,4 @@ uint64_t stream_add_slowly(struct event_stream *stream, enum event_operation ope
     }
     stream_put(stream, operation, name << EVENT_FIELD_BITS | step);
     return stream->tick;
-}
-
-void stream_add_stop(struct event_stream *stream, uint32_t name, uint32_t starter, uint64_t began,
-                     uint64_t now, bool is_unfinished) {
-    /* After its begin even where two cores' clocks differ, since the reader goes by time. */
-    stream_add_long(stream, is_unfinished ? LONG_STOP_UNFINISHED : LONG_STOP,
-                    now > began ? now : began + 1, (struct spool_long_event){name, starter, began});
 }

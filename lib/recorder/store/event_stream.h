@@ -32,10 +32,6 @@ uint64_t stream_add_long(struct event_stream *stream, enum long_event_type type,
 uint64_t stream_add_slowly(struct event_stream *stream, enum event_operation operation,
                            uint32_t name, uint64_t now);
 
-/* Ends the span of this name that `starter` began at `began`, whatever else is open. */
-void stream_add_stop(struct event_stream *stream, uint32_t name, uint32_t starter, uint64_t began,
-                     uint64_t now, bool is_unfinished);
-
 ALWAYS_INLINE bool stream_has_room(const struct event_stream *stream) {
     return stream->cursor < stream->limit;
 }
