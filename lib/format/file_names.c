@@ -35,6 +35,11 @@ struct file_name file_name_for(const char *directory, const struct identity *pro
     return name;
 }
 
+bool path_ends_with(const char *path, const char *ending) {
+    return strlen(path) >= strlen(ending) &&
+           strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
 size_t file_stem_length(const char *path) {
     const char *const endings[] = {
         profile_ending(SPOOL_GPU),           trace_ending(SPOOL_GPU),
@@ -43,8 +48,7 @@ size_t file_stem_length(const char *path) {
         version_1_spool_ending(SPOOL_TRACE), SPOOL_ENDING};
     size_t length = strlen(path);
     for (size_t at = 0; at < COUNT_OF(endings); at++)
-        if (length > strlen(endings[at]) &&
-            strcmp(path + length - strlen(endings[at]), endings[at]) == 0)
+        if (length > strlen(endings[at]) && path_ends_with(path, endings[at]))
             return length - strlen(endings[at]);
     return 0;
 }

@@ -27,6 +27,7 @@ const char *version_1_spool_ending(enum spool_content content);
 /* The name that a process tries at its `attempt`, from 1. Empty if it is too long. */
 struct file_name file_name_for(const char *directory, const struct identity *process,
                                unsigned attempt, const char *ending);
+bool path_ends_with(const char *path, const char *ending);
 /* The length of the stem in the path of a spool or result; 0 if it has no such ending. */
 size_t file_stem_length(const char *path);
 /* The same process's file with another ending. Empty if `path` has no known ending. */

@@ -13,12 +13,8 @@ bool tool_list_split(const char *text, struct tool_list *list) {
     *list = (struct tool_list){.text = strdup(text ? text : "")};
     for (char *rest = list->text; rest;) {
         char *entry = value_trim(strsep(&rest, ";"));
-        if (!*entry)
-            continue;
-        char **last = VECTOR_PUSH(list->entries);
-        if (!last)
+        if (*entry && !VECTOR_APPEND(list->entries, entry))
             return false;
-        *last = entry;
     }
     return list->text != NULL;
 }

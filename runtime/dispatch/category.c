@@ -28,13 +28,13 @@ void category_tell_all(const struct tool *tool) {
 static size_t add(uint64_t key, const char *name, uint32_t argb) {
     size_t number = categories.count + 1;
     char *copy = strdup(name);
-    if (!copy || !VECTOR_EXTEND(categories, number) || !map_put(&numbers, key, number)) {
+    if (!copy || !VECTOR_APPEND(categories, (struct category){copy, argb}) ||
+        !map_put(&numbers, key, number)) {
         message_once("out of memory: a category is ignored. Raise the memory limit");
         categories.count = number - 1;
         free(copy);
         return 0;
     }
-    categories.items[number - 1] = (struct category){copy, argb};
     const struct tool_set *present = tools_present();
     EACH_TOOL (tool, present)
         tell(tool, number);

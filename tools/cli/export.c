@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "format/file_names.h"
 #include "output/text/profile_notes.h"
 #include "output/timeline/folded.h"
 #include "output/timeline/timeline_json.h"

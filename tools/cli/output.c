@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "analysis/run/run_peek.h"
+#include "format/file_names.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/publish.h"

@@ -8,6 +8,7 @@
 #include "cli/run_environment.h"
 #include "cli/run_results.h"
 #include "cli/tool_files.h"
+#include "format/file_names.h"
 #include "support/files.h"
 #include "support/message.h"
 #include "support/options.h"

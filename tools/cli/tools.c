@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/symbols.h"
 #include "cli/tool_files.h"
+#include "format/file_names.h"
 #include "support/display.h"
 #include "support/message.h"
 #include "support/options.h"

@@ -88,9 +88,8 @@ static void read_symbols(struct module *module, const char *path) {
         return;
     elf_file_build_id(file, module->build_id);
     for (size_t i = 0; i < file->segment_count; i++)
-        if (file->segments[i].p_type == PT_LOAD &&
-            VECTOR_EXTEND(module->segments, module->segments.count + 1))
-            module->segments.items[module->segments.count - 1] = file->segments[i];
+        if (file->segments[i].p_type == PT_LOAD)
+            (void)VECTOR_APPEND(module->segments, file->segments[i]);
     struct elf_file debug;
     if (!elf_file_symbols(file, SHT_SYMTAB) && elf_file_open_debug(&debug, module->build_id)) {
         elf_file_close(file);
@@ -122,11 +121,6 @@ static bool add_with_texts(uint32_t type, const void *head, size_t head_size, co
     return is_added;
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static struct module *module_of(const struct mapping *mapping) {
     struct stat status;
     const char *file = find_file(mapping, &status);
@@ -143,7 +137,7 @@ static struct module *module_of(const struct mapping *mapping) {
         return NULL;
     }
     module->id = (uint32_t)known.modules.count;
-    module->kind = kind_of_library(base_name(path));
+    module->kind = kind_of_library(basename(path));
     if (file && module->kind == CODE_PROGRAM)
         read_symbols(module, file);
     add_with_texts(RECORD_CPU_MODULE, &(struct spool_text){.id = module->id},
@@ -163,7 +157,7 @@ static uint32_t unnamed_function(struct module *module) {
     char name[NAME_MAX + sizeof "[]"];
     if (!module->unnamed_function) {
         snprintf(name, sizeof name, *module->path == '[' ? "%s" : "[%s]",
-                 module->kind == CODE_LAPSE ? "Lapse" : base_name(module->path));
+                 module->kind == CODE_LAPSE ? "Lapse" : basename(module->path));
         module->unnamed_function = add_function(module, 0, name);
     }
     return module->unnamed_function;

@@ -6,18 +6,14 @@
 
 void mapping_list_add(mapping_list *list, struct mapping mapping, const char *path) {
     mapping.path = strdup(path);
-    struct mapping *added = mapping.path ? VECTOR_PUSH(*list) : NULL;
-    if (added)
-        *added = mapping;
-    else
+    if (!mapping.path || !VECTOR_APPEND(*list, mapping))
         free(mapping.path);
 }
 
 void mapping_list_take(mapping_list *list, mapping_list *from) {
-    VECTOR_EACH (mapping, *from) {
-        mapping_list_add(list, *mapping, mapping->path);
-        free(mapping->path);
-    }
+    VECTOR_EACH (mapping, *from)
+        if (!VECTOR_APPEND(*list, *mapping))
+            free(mapping->path);
     VECTOR_FREE(*from);
 }
 

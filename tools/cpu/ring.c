@@ -206,10 +206,8 @@ static const struct exit_mark *mark_after(struct ring *ring, uint64_t position, 
 
 static void take_record(const union record *record, uint32_t node, struct batch *batch) {
     if (record->header.type == PERF_RECORD_SAMPLE) {
-        struct sample *sample = VECTOR_PUSH(batch->samples);
-        if (sample)
-            *sample = (struct sample){record->sample.address, record->sample.time, node};
-        batch->lost += !sample;
+        struct sample sample = {record->sample.address, record->sample.time, node};
+        batch->lost += !VECTOR_APPEND(batch->samples, sample);
     } else if (record->header.type == PERF_RECORD_MMAP2) {
         struct mapping mapping = {.start = record->mmap.start,
                                   .end = record->mmap.start + record->mmap.length,

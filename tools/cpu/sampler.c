@@ -4,6 +4,7 @@
 #include "cpu/pauses.h"
 #include "cpu/tasks.h"
 #include "recording/tool.h"
+#include "support/clock.h"
 #include "support/map.h"
 
 #include <pthread.h>
@@ -167,18 +168,14 @@ static void name_caller(void) {
         SET(sampler.usage->caller_tick, tick);
 }
 
-static uint64_t since(uint64_t base, uint64_t now) {
-    return now > base ? now - base : 0;
-}
-
 static void write_usage(const struct scheduling *scheduling) {
     struct spool_cpu_usage *usage = sampler.usage;
     struct process_times now = process_times();
-    SET(usage->user_ns, since(sampler.base.user_ns, now.user_ns));
-    SET(usage->system_ns, since(sampler.base.system_ns, now.system_ns));
+    SET(usage->user_ns, ticks_between(sampler.base.user_ns, now.user_ns));
+    SET(usage->system_ns, ticks_between(sampler.base.system_ns, now.system_ns));
     SET(usage->involuntary_switches,
-        since(sampler.base.involuntary_switches, now.involuntary_switches));
-    SET(usage->queued_ns, since(sampler.base.queued_ns, scheduling->queued_ns));
+        ticks_between(sampler.base.involuntary_switches, now.involuntary_switches));
+    SET(usage->queued_ns, ticks_between(sampler.base.queued_ns, scheduling->queued_ns));
     SET(usage->unsampled_threads, scheduling->unsampled_threads);
     SET(usage->refusal, scheduling->refusal);
     SET(usage->threads, scheduling->threads);

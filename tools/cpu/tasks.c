@@ -122,9 +122,7 @@ static struct sampled_thread *add(pid_t tid, bool is_new) {
         proc_times(tid, &thread->times);
     signal_lock_take(&threads.lock);
     thread->index = threads.list.count;
-    if (refusal != ESRCH && !find(tid) && !is_ignored(tid) &&
-        VECTOR_EXTEND(threads.list, thread->index + 1)) {
-        threads.list.items[thread->index] = thread;
+    if (refusal != ESRCH && !find(tid) && !is_ignored(tid) && VECTOR_APPEND(threads.list, thread)) {
         if (map_put(&threads.by_tid, (uint64_t)tid, (uintptr_t)thread)) {
             threads.scheduling.unsampled_threads += refusal != 0;
             threads.scheduling.refusal = refusal ? (uint32_t)refusal : threads.scheduling.refusal;
@@ -236,10 +234,8 @@ struct scheduling tasks_survey(bool is_last) {
 void tasks_collect(struct batch *batch) {
     signal_lock_take(&threads.lock);
     struct batch *ended = &threads.of_ended;
-    size_t count = batch->samples.count;
-    if (ended->samples.count && VECTOR_EXTEND(batch->samples, count + ended->samples.count))
-        memcpy(batch->samples.items + count, ended->samples.items,
-               ended->samples.count * sizeof(struct sample));
+    VECTOR_EACH (sample, ended->samples)
+        batch->lost += !VECTOR_APPEND(batch->samples, *sample);
     mapping_list_take(&batch->mappings, &ended->mappings);
     batch->lost += ended->lost;
     VECTOR_FREE(ended->samples);

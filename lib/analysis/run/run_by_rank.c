@@ -72,14 +72,12 @@ static void find_worth(struct collector *collector, enum profile_table table) {
 
 static void prune(struct collector *collector, size_t most_cells) {
     VECTOR(struct candidate) candidates = {0};
+    size_t order = 0;
     for (enum profile_table table = 0; table < PROFILE_TABLES; table++) {
         find_worth(collector, table);
-        VECTOR_EACH (tally, collector->tallies[table]) {
-            struct candidate *added = tally->is_left_out ? NULL : VECTOR_PUSH(candidates);
-            collector->failed |= !added && !tally->is_left_out;
-            if (added)
-                *added = (struct candidate){tally, candidates.count};
-        }
+        VECTOR_EACH (tally, collector->tallies[table])
+            if (!tally->is_left_out)
+                collector->failed |= !VECTOR_APPEND(candidates, (struct candidate){tally, order++});
     }
     if (candidates.count)
         qsort(candidates.items, candidates.count, sizeof *candidates.items, by_worth);
@@ -99,14 +97,10 @@ static void prune(struct collector *collector, size_t most_cells) {
 }
 
 static bool add_cell(struct collector *collector, struct tally *tally, size_t part,
-                     struct rank_cell figures) {
-    struct rank_cell *cell = VECTOR_PUSH(collector->rows.cells);
-    if (cell) {
-        *cell = figures;
-        cell->part = part & 0x7ffffff;
-        tally->cell_count++;
-    }
-    return cell;
+                     struct rank_cell cell) {
+    cell.part = part & 0x7ffffff;
+    tally->cell_count++;
+    return VECTOR_APPEND(collector->rows.cells, cell);
 }
 
 static bool add_table(struct collector *collector, const struct profile *rank,

@@ -264,6 +264,16 @@ bool run_has(const struct run *run, enum run_file kind) {
     return false;
 }
 
+int32_t run_last_rank(const struct run *run) {
+    int32_t last = -1;
+    VECTOR_EACH (listed, run->processes) {
+        const struct identity *identity = &listed->process.identity;
+        int32_t known = identity->ranks > identity->rank ? identity->ranks - 1 : identity->rank;
+        last = known > last ? known : last;
+    }
+    return last;
+}
+
 void run_free(struct run *run) {
     VECTOR_EACH (process, run->processes)
         free_process(process);

@@ -42,6 +42,8 @@ void run_free(struct run *run);
  * of that, if it has none and one lies beside it. */
 void run_add_siblings(struct run *run, enum run_file result);
 bool run_has(const struct run *run, enum run_file kind);
+/* The highest rank that its files show or imply. */
+int32_t run_last_rank(const struct run *run);
 /* spool_open, for a spool of the process `listed`. The pid of one that called exec lives on, but
  * its recording ended with the next one's start. */
 bool run_open_spool(struct spool *spool, const char *path, enum spool_content content,

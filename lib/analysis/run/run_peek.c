@@ -21,11 +21,6 @@ struct search {
     bool found;
 };
 
-bool path_ends_with(const char *path, const char *ending) {
-    return strlen(path) >= strlen(ending) &&
-           strcmp(path + strlen(path) - strlen(ending), ending) == 0;
-}
-
 static bool peek_spool(const char *path, enum run_file *kind, struct process *process) {
     struct spool_header header;
     if (!spool_peek(&header, path))

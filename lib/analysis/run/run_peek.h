@@ -23,7 +23,6 @@ struct found_file {
 
 /* Says what is wrong, naming the file, and returns false. */
 bool run_peek(const char *path, enum run_file *kind, struct process *process);
-bool path_ends_with(const char *path, const char *ending);
 
 /* A path at which this file can be read several times: a pipe is drained into memory, which lasts
  * as long as the process. The caller frees the path. NULL without memory. */

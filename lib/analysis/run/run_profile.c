@@ -158,13 +158,7 @@ static bool find_missing_ranks(struct profile *profile, const struct run *run) {
         number_set_add(&missing, next, (int64_t)process->identity.rank - 1);
         next = (int64_t)process->identity.rank + 1;
     }
-    int64_t expected = 0;
-    VECTOR_EACH (listed, run->processes) {
-        const struct identity *identity = &listed->process.identity;
-        expected = identity->ranks > expected ? identity->ranks : expected;
-        expected = identity->rank >= expected ? (int64_t)identity->rank + 1 : expected;
-    }
-    number_set_add(&missing, next, expected - 1);
+    number_set_add(&missing, next, run_last_rank(run));
     if (!missing.count)
         return true;
     profile->complete = false;

@@ -116,11 +116,8 @@ static void add_missing(struct number_set *missing, const struct timeline_cut *c
 static bool send_processes(struct sending *sending) {
     struct number_set missing = {0};
     int64_t next = 0;
-    int64_t expected = 0;
     VECTOR_EACH (process, sending->run->processes) {
         const struct identity *identity = &process->process.identity;
-        expected = identity->ranks > expected ? identity->ranks : expected;
-        expected = identity->rank >= expected ? (int64_t)identity->rank + 1 : expected;
         enum trace_outcome outcome =
             is_wanted(sending, process) ? send_process(sending, process) : TRACE_REFUSED;
         if (outcome == TRACE_FAILED)
@@ -130,7 +127,7 @@ static bool send_processes(struct sending *sending) {
             next = (int64_t)identity->rank + 1;
         }
     }
-    add_missing(&missing, sending->cut, next, expected - 1);
+    add_missing(&missing, sending->cut, next, run_last_rank(sending->run));
     if (missing.count && sending->run->is_whole && sending->cut->processes)
         message("%s has no trace of %s", sending->run->path,
                 number_set_named(&missing, "rank").text);

@@ -20,12 +20,10 @@ char *run_file_successor(const char *spool_path, const char *result_ending) {
 
 /* Takes `path` over. False without memory. */
 static bool add_file(struct survey *survey, char *path) {
-    struct found_file *file = path ? VECTOR_PUSH(survey->files) : NULL;
-    if (file)
-        file->path = path;
-    else
-        free(path);
-    return file;
+    if (path && VECTOR_APPEND(survey->files, (struct found_file){.path = path}))
+        return true;
+    free(path);
+    return false;
 }
 
 static bool add_entry(struct survey *survey, const char *folder, const char *name) {

@@ -1,5 +1,6 @@
 #include "analysis/run/trace_line.h"
 
+#include "analysis/spool/json_fields.h"
 #include "analysis/spool/name_text.h"
 #include "support/compiler.h"
 #include "support/utf8.h"
@@ -151,10 +152,6 @@ bool trace_line_scan(struct trace_line *line, const char *at, const char *end) {
     return at && (LIKELY(at + 1 == end) ? *at == '}' : scan_arguments(line, at, end));
 }
 
-static const char *text_in(const cJSON *object, const char *key) {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
-}
-
 bool trace_line_name(const struct trace_line *line, struct timeline_name *name) {
     char *joined = NULL;
     if (asprintf(&joined, "{%.*s%s%.*s}", (int)line->head.size, line->head.start,
@@ -162,12 +159,12 @@ bool trace_line_name(const struct trace_line *line, struct timeline_name *name) 
         return false;
     cJSON *object = cJSON_Parse(joined);
     free(joined);
-    const char *text = text_in(object, "name");
-    const char *kind = text_in(object, "kind");
-    const char *category = text_in(object, "cat");
-    const char *colour = text_in(object, "argb");
-    const char *file = text_in(object, "file");
-    double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, "line"));
+    const char *text = json_member_text(object, "name");
+    const char *kind = json_member_text(object, "kind");
+    const char *category = json_member_text(object, "cat");
+    const char *colour = json_member_text(object, "argb");
+    const char *file = json_member_text(object, "file");
+    double number = cJSON_GetNumberValue(json_member(object, "line"));
     *name = (struct timeline_name){
         .kind = kind || category ? kind_of_text(kind ? kind : category) : KIND_REGION,
         .text = text ? text_valid_utf8(text) : NULL,

@@ -1,6 +1,7 @@
 #include "analysis/run/trace_read.h"
 
 #include "analysis/run/trace_line.h"
+#include "analysis/spool/json_fields.h"
 #include "analysis/spool/name_text.h"
 #include "support/hash.h"
 #include "support/message.h"
@@ -83,18 +84,16 @@ static void forget_names(struct reader *reader) {
 COLD static const struct timeline_name *learn_name(struct reader *reader,
                                                    const struct trace_line *line, uint64_t key) {
     struct known_name *known = calloc(1, sizeof *known + line->head.size + line->tail.size);
-    if (known && !trace_line_name(line, &known->name)) {
-        free_name(known);
-        return NULL;
-    }
-    struct known_name **last = known ? VECTOR_PUSH(reader->names) : NULL;
-    if (!last) {
-        if (known)
-            free_name(known);
+    if (!known) {
         reader->failed = true;
         return NULL;
     }
-    *last = known;
+    bool is_sound = trace_line_name(line, &known->name);
+    if (!is_sound || !VECTOR_APPEND(reader->names, known)) {
+        free_name(known);
+        reader->failed |= is_sound;
+        return NULL;
+    }
     known->name.index = (uint32_t)(reader->names.count - 1);
     known->head_size = line->head.size;
     known->tail_size = line->tail.size;
@@ -150,7 +149,7 @@ ALWAYS_INLINE bool take_event(struct reader *reader, struct trace_line *line) {
 }
 
 static int32_t id_in(const cJSON *object, const char *key) {
-    double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    double number = cJSON_GetNumberValue(json_member(object, key));
     return number >= 0 && number <= INT32_MAX ? (int32_t)number : -1;
 }
 
@@ -181,8 +180,8 @@ static bool take_pair(struct reader *reader, const cJSON *pair, int32_t tid) {
 }
 
 static bool take_note(struct reader *reader, const cJSON *note) {
-    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(note, "name"));
-    const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(note, "args");
+    const char *name = json_member_text(note, "name");
+    const cJSON *arguments = json_member(note, "args");
     if (!name || !cJSON_IsObject(arguments))
         return false;
     if (strcmp(name, "lapse_process") == 0)

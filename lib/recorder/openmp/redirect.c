@@ -31,12 +31,10 @@ static void note_import(void *context, const struct import *import) {
     struct team_call *call = team_calls;
     while (call->name && strcmp(call->name, import->name) != 0)
         call++;
-    struct use *use = call->name && (uintptr_t)LOAD(*import->slot) != (uintptr_t)call->wrapper
-                          ? VECTOR_PUSH(search->uses)
-                          : NULL;
-    if (use)
-        *use = (struct use){*import, call, strdup(search->object->dlpi_name),
-                            search->object->dlpi_addr};
+    if (call->name && (uintptr_t)LOAD(*import->slot) != (uintptr_t)call->wrapper)
+        (void)VECTOR_APPEND(search->uses,
+                            (struct use){*import, call, strdup(search->object->dlpi_name),
+                                         search->object->dlpi_addr});
 }
 
 static int count_object(struct dl_phdr_info *object, size_t size, void *context) {
