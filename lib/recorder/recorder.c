@@ -131,13 +131,6 @@ static void note_alive(void) {
     SPOOL_SET(spool_head->alive_tick, clock_now());
 }
 
-static void learn_rank(int32_t rank, int32_t ranks) {
-    if (spool_head->process.ranks > 1 || ranks == 1)
-        return;
-    SPOOL_SET(spool_head->process.rank, rank);
-    SPOOL_SET(spool_head->process.ranks, ranks);
-}
-
 static const struct spool_name *name_of(const char *text, enum name_kind kind) {
     return name_intern(&(struct name_key){.text = text, .kind = kind});
 }
@@ -229,7 +222,7 @@ static const struct recorder this_copy = {
     .start_monotonic_ns = heartbeat_start_ns,
     .note_alive = note_alive,
     .is_paused = life_is_paused,
-    .learn_rank = learn_rank,
+    .learn_rank = life_learn_rank,
     .name = name_of,
     .node = node_of,
     .begin_span = source_begin_span,

@@ -63,3 +63,11 @@ TEST(MpiControl, AMissingLastRankShowsThoughTheLauncherGivesNoCount) {
     EXPECT_EQ(report_of(box)["missing_ranks"], "1");
     EXPECT_EQ(report_of(box)["complete"], false);
 }
+
+TEST(MpiControl, AForkedChildKeepsThePlaceThatMpiHasTold) {
+    REQUIRE_MPI();
+    Json profile = play(Sandbox(), {"init", "fork"}, {"env", "-u", "OMPI_COMM_WORLD_RANK"});
+    ASSERT_EQ(profile["processes"].size(), 4);
+    for (const Json &process : profile["processes"])
+        EXPECT_EQ(process["ranks"], 2);
+}

@@ -3,7 +3,17 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+static void record_in_child(void) {
+    pid_t child = fork();
+    if (!child) {
+        lapse_mark("child");
+        _exit(0);
+    }
+    waitpid(child, NULL, 0);
+}
 
 int main(int argc, char **argv) {
     static char buffer[1000];
@@ -24,6 +34,8 @@ int main(int argc, char **argv) {
             lapse_reset();
         else if (IS("sleep"))
             usleep(100000);
+        else if (IS("fork"))
+            record_in_child();
     }
     return MPI_Finalize();
 }

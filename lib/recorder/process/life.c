@@ -303,6 +303,16 @@ bool life_is_paused(void) {
     return LOAD(is_paused);
 }
 
+void life_learn_rank(int32_t rank, int32_t ranks) {
+    threads_lock();
+    if (identity.ranks <= 1 && ranks > 1) {
+        /* A forked child starts from the identity. */
+        SPOOL_SET(spool_head->process.rank, identity.rank = rank);
+        SPOOL_SET(spool_head->process.ranks, identity.ranks = ranks);
+    }
+    threads_unlock();
+}
+
 bool life_may_consume_records(void) {
     return may_consume;
 }

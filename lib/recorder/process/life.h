@@ -13,6 +13,7 @@ bool life_claim_events(const struct recorder_tool *tool);
 bool life_begin(void);
 void life_set_paused(bool pauses);
 bool life_is_paused(void);
+void life_learn_rank(int32_t rank, int32_t ranks);
 void life_finalize(bool by_liblapse);
 void life_exit_at_once(void);
 /* Whether nothing but results will read the records, and they are worth giving back meanwhile. */
