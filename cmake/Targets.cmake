@@ -40,8 +40,6 @@ function(lapse_configure target)
   target_link_options(${target} PRIVATE LINKER:--gc-sections,-z,nodelete -static-libgcc)
   # Some are loaded into every process, so none brings a library that it does not use.
   target_link_options(${target} PRIVATE LINKER:--as-needed)
-  # Two segments in place of four load sooner.
-  target_link_options(${target} PRIVATE LINKER:-z,noseparate-code)
 endfunction()
 
 # A static library that is linked into the product and not installed.

@@ -70,7 +70,8 @@ TEST(Samples, AResetForgetsThem) {
 
 TEST(Samples, APauseLeavesOutThoseOfAllThreads) {
     REQUIRE_SAMPLING();
-    Json profile = profile_of({"pause", "regions", "resume", "light", "pause", "short_threads"});
+    Json profile =
+        profile_of({"begin", "pause", "regions", "resume", "light", "pause", "short_threads"});
     EXPECT_EQ(cpu_of(profile, "heavy"), 0);
     EXPECT_EQ(cpu_of(profile, "in_thread"), 0);
     EXPECT_THAT(cpu_of(profile, "light"), IsAboutSeconds(0.15));
