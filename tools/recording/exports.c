@@ -1,4 +1,6 @@
 /* The hooks that a recording tool exports. They hand each call to the process's one recorder. */
+#include "recorder/calls/sections.h"
+#include "recorder/calls/span_hooks.h"
 #include "recording/tool.h"
 #include "support/guard.h"
 #include "support/options.h"
@@ -11,6 +13,7 @@ const struct recorder *recorder;
 static bool has_lapse_host, has_options;
 /* Where events go: NULL before the first, then the recorder's hooks, or none. */
 static const lapse_callbacks *route;
+static bool routes_to_own_copy;
 
 /* Before the tool's own constructors. */
 __attribute__((constructor(101))) static void at_load(void) {
@@ -78,33 +81,48 @@ void lapse_tool_attach(const lapse_host *host, lapse_callbacks *callbacks) {
 COLD static const lapse_callbacks *choose_route(void) {
     static const lapse_callbacks none;
     STORE_RELEASE(route, recorder->claim_events(&this_tool) ? &recorder->hooks : &none);
+    STORE_RELEASE(routes_to_own_copy, LOAD(route)->push_profile_region == region_push);
     return LOAD(route);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
+#define TAKE_ROUTE(hook, arguments)                                                                \
+    const lapse_callbacks *hooks = LOAD_ACQUIRE(route);                                            \
+    hooks = LIKELY(hooks) ? hooks : choose_route();                                                \
+    if (LIKELY(hooks->hook))                                                                       \
+    hooks->hook arguments
+
 #define FORWARD(hook, parameters, arguments)                                                       \
+    LAPSE_HOOK(hook) parameters {                                                                  \
+        TAKE_ROUTE(hook, arguments);                                                               \
+    }
+
+/* With cold caches, the way through the table is two misses in a row. A jump to `own` is none. */
+#define FORWARD_QUICKLY(hook, own, parameters, arguments)                                          \
     EVENT_PATH LAPSE_HOOK(hook) parameters {                                                       \
-        const lapse_callbacks *hooks = LOAD_ACQUIRE(route);                                        \
-        hooks = LIKELY(hooks) ? hooks : choose_route();                                            \
-        if (LIKELY(hooks->hook))                                                                   \
-            hooks->hook arguments;                                                                 \
+        if (LIKELY(LOAD_ACQUIRE(routes_to_own_copy))) {                                            \
+            own arguments;                                                                         \
+            return;                                                                                \
+        }                                                                                          \
+        TAKE_ROUTE(hook, arguments);                                                               \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define FORWARD_SPAN(span)                                                                         \
-    FORWARD(begin_##span, (const char *name, uint32_t device, uint64_t *id), (name, device, id))   \
-    FORWARD(end_##span, (uint64_t id), (id))
+#define FORWARD_SPAN(span, own)                                                                    \
+    FORWARD_QUICKLY(begin_##span, own, (const char *name, uint32_t device, uint64_t *id),          \
+                    (name, device, id))                                                            \
+    FORWARD_QUICKLY(end_##span, kernel_end, (uint64_t id), (id))
 
 /* clang-format off */
-FORWARD(push_profile_region, (const char *name), (name))
-FORWARD(pop_profile_region, (void), ())
-FORWARD_SPAN(parallel_for)
-FORWARD_SPAN(parallel_reduce)
-FORWARD_SPAN(parallel_scan)
-FORWARD_SPAN(fence)
+FORWARD_QUICKLY(push_profile_region, region_push, (const char *name), (name))
+FORWARD_QUICKLY(pop_profile_region, region_pop, (void), ())
+FORWARD_SPAN(parallel_for, kernel_begin_for)
+FORWARD_SPAN(parallel_reduce, kernel_begin_reduce)
+FORWARD_SPAN(parallel_scan, kernel_begin_scan)
+FORWARD_SPAN(fence, fence_begin)
 FORWARD(create_profile_section, (const char *name, uint32_t *id), (name, id))
-FORWARD(start_profile_section, (uint32_t id), (id))
-FORWARD(stop_profile_section, (uint32_t id), (id))
+FORWARD_QUICKLY(start_profile_section, section_start, (uint32_t id), (id))
+FORWARD_QUICKLY(stop_profile_section, section_stop, (uint32_t id), (id))
 FORWARD(destroy_profile_section, (uint32_t id), (id))
 FORWARD(profile_event, (const char *name), (name))
 FORWARD(allocate_data, (lapse_space space, const char *label, const void *data, uint64_t bytes),
