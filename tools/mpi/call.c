@@ -283,7 +283,9 @@ ALWAYS_INLINE mpi_function enter(struct call *call, enum function function,
 ALWAYS_INLINE bool has_succeeded(struct arguments arguments, int result) {
     if (!is_fortran(arguments))
         return result == 0;
-    const int *error = (const int *)arguments.words[arguments.binding->argument_count];
+    size_t count =
+        arguments.roles ? __builtin_strlen(arguments.roles) : arguments.binding->argument_count;
+    const int *error = (const int *)arguments.words[count];
     return !error || *error == 0; /* it is optional under mpi_f08 */
 }
 
