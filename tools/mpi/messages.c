@@ -4,10 +4,11 @@
 
 enum {
     MOST_CHANNELS = 4096, /* of a thread, beside one for each peer */
+    RECENT_BITS = 6,
 };
 
 static struct map requests;
-struct map_entry recent_requests[1 << RECENT_REQUEST_BITS];
+static struct map_entry recent_requests[1 << RECENT_BITS];
 
 static struct spool_mpi_channel *find_channel(const struct mpi_thread *thread, uint64_t key) {
     return (struct spool_mpi_channel *)(uintptr_t)map_get(&thread->channels, key);
@@ -57,20 +58,41 @@ void message_count_bytes(struct mpi_thread *thread, const struct envelope *envel
         SET(channel->bytes, channel->bytes + envelope->bytes);
 }
 
-struct request *request_look_up(struct map_entry *recent, mpi_word handle, bool adds) {
-    struct request *kept = (struct request *)(uintptr_t)map_get(&requests, handle);
-    if (!kept && adds && (kept = malloc(sizeof *kept)) &&
-        !map_put(&requests, handle, (uintptr_t)kept)) {
+ALWAYS_INLINE struct request *find_request(mpi_word handle) {
+    struct map_entry *recent = &recent_requests[handle * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+    if (UNLIKELY(recent->key != handle || !recent->value))
+        *recent = (struct map_entry){handle, map_get(&requests, handle)};
+    return (struct request *)(uintptr_t)recent->value;
+}
+
+void request_keep(mpi_word handle, const struct request *request) {
+    state_lock();
+    struct request *kept = find_request(handle);
+    if (!kept && (kept = malloc(sizeof *kept)) && !map_put(&requests, handle, (uintptr_t)kept)) {
         free(kept);
         kept = NULL;
     }
-    *recent = (struct map_entry){handle, (uintptr_t)kept};
-    return kept;
+    if (kept && UNLIKELY(request->is_persistent)) {
+        *kept = *request;
+    } else if (kept) {
+        kept->wait = request->wait;
+        kept->waits = request->waits;
+        kept->is_persistent = false;
+    }
+    state_unlock();
+}
+
+const struct spool_mpi_wait *request_wait(mpi_word handle) {
+    static const struct spool_mpi_wait unknown;
+    if (handle == abi.null_request)
+        return NULL;
+    const struct request *request = find_request(handle);
+    return !request ? &unknown : request->waits ? &request->wait : NULL;
 }
 
 uint64_t request_start(struct mpi_thread *thread, mpi_word handle) {
     state_lock();
-    const struct request *kept = request_find(handle, false);
+    const struct request *kept = find_request(handle);
     struct request request = kept ? *kept : (struct request){0};
     state_unlock();
     if (!request.is_persistent)

@@ -77,45 +77,10 @@ ALWAYS_INLINE struct spool_mpi_wait message_post(struct mpi_thread *thread,
     return wait;
 }
 
-enum {
-    RECENT_REQUEST_BITS = 6
-};
-
-extern HIDDEN struct map_entry recent_requests[1 << RECENT_REQUEST_BITS];
-struct request *request_look_up(struct map_entry *recent, mpi_word handle, bool adds);
-
-/* With the lock held. NULL if it is not known and not to be added, or without memory. */
-ALWAYS_INLINE struct request *request_find(mpi_word handle, bool adds) {
-    struct map_entry *recent =
-        &recent_requests[handle * 0x9e3779b97f4a7c15U >> (64 - RECENT_REQUEST_BITS)];
-    return LIKELY(recent->key == handle && recent->value)
-               ? (struct request *)(uintptr_t)recent->value
-               : request_look_up(recent, handle, adds);
-}
-
 /* MPI uses a handle again once its request is done, so none is ever removed. */
-ALWAYS_INLINE void request_keep(mpi_word handle, const struct request *request) {
-    state_lock();
-    struct request *kept = request_find(handle, true);
-    if (kept && UNLIKELY(request->is_persistent)) {
-        *kept = *request;
-    } else if (kept) {
-        kept->wait = request->wait;
-        kept->waits = request->waits;
-        kept->is_persistent = false;
-    }
-    state_unlock();
-}
-
+void request_keep(mpi_word handle, const struct request *request);
 /* NULL if the request waits for nothing. Call it with the lock held. */
-ALWAYS_INLINE const struct spool_mpi_wait *request_wait(mpi_word handle) {
-    static const struct spool_mpi_wait unknown;
-    if (handle == abi.null_request)
-        return NULL;
-    const struct request *request = request_find(handle, false);
-    return !request ? &unknown : request->waits ? &request->wait : NULL;
-}
-
+const struct spool_mpi_wait *request_wait(mpi_word handle);
 /* Posts a persistent request, and returns the bytes that it sends. */
 uint64_t request_start(struct mpi_thread *thread, mpi_word handle);
 
