@@ -4,6 +4,7 @@
 #include "support/demangle.h"
 #include "support/message.h"
 
+#include <malloc.h>
 #include <string.h>
 
 #define COMMAND_ADDRESS(name) &name##_command,
@@ -55,6 +56,10 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    /* A large job's lists then grow in mappings of their own, and leave no holes in the heap. By
+     * itself, malloc raises this threshold as soon as one is freed. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     int status = dispatch(argc, argv);
     return output_check(fflush(stdout) == 0 && !ferror(stdout)) ? status : EXIT_ERROR;
 }
