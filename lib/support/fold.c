@@ -56,6 +56,25 @@ char *fold_brackets(const char *name, size_t columns) {
     return folded;
 }
 
+const char *fold_return_type(const char *function) {
+    const char *name = function;
+    int angles = 0;
+    int parentheses = 0; /* in these, and just after, "<" may compare */
+    char before = ' ';
+    for (const char *at = function; *at; before = *at++) {
+        bool is_outside = !angles && !parentheses;
+        bool is_word = word_length(at);
+        /* Parameters or an operator: the name has begun. */
+        if (is_outside && (*at == '(' ? !is_word && !strchr(" )", before) : is_word))
+            return name;
+        if (is_outside && *at == ' ')
+            name = at + 1;
+        parentheses += (*at == '(') - (*at == ')');
+        angles += parentheses ? 0 : (*at == '<' && before != ')') - (*at == '>');
+    }
+    return function;
+}
+
 struct label fold_label(const char *function) {
     char *folded = fold_brackets(function, LABEL_COLUMNS);
     struct label label = display_label(folded ? folded : function, LABEL_COLUMNS);

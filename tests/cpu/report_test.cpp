@@ -69,6 +69,16 @@ TEST(CpuReport, ListsFunctionsOverallByRegionAndOutsideAny) {
                                  "involuntary context switches.\n"));
 }
 
+TEST(CpuReport, ATemplateIsListedByItsNameAndNotByItsReturnType) {
+    Sandbox box;
+    MadeSpool spool;
+    add(spool, RECORD_CPU_USAGE, usage_of(1, 1));
+    add_function(spool, 1, "_Z4stepIdESt6vectorIT_SaIS1_EEi");
+    add(spool, RECORD_CPU_SAMPLES, spool_cpu_samples{{}, 1, 0, 0, 100});
+    spool.write(box);
+    EXPECT_THAT(output_of(box, {"report"}), HasSubstr("\nstep<double>(int) "));
+}
+
 TEST(CpuReport, SpinningIsNoWork) {
     Sandbox box;
     sampled().write(box);

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "support/demangle.h"
+#include "support/fold.h"
 }
 
 namespace {
@@ -35,6 +36,20 @@ TEST(Names, WhatACompilerMangledIsDemangled) {
     EXPECT_EQ(shown("3abc/3Tag"), "abc/Tag");
     EXPECT_EQ(shown("2Fn/St17integral_constantIbLb1EE"), "Fn/std::integral_constant<bool, true>");
     EXPECT_EQ(shown("_Z4axpyPd"), "axpy(double*)");
+}
+
+TEST(Names, AFunctionLosesItsReturnTypeAndNothingElse) {
+    for (std::string type : {"", "void ", "unsigned long const& ", "decltype ({parm#1}->x) ",
+                             "std::enable_if<!(is_same_v<A<B<int> >, C>), void>::type ",
+                             "std::enable_if<(3)<(4), (anonymous namespace)::T>::type "})
+        for (const char *name :
+             {"md::For<A<int>, unsigned int>::run<B>(int, char) const [clone ._omp_fn.0]",
+              "(anonymous namespace)::step<int>(int)", "operator<< <int>(A const&, int)",
+              "A::operator unsigned int() const", "operator new(unsigned long)",
+              "A::run(int) const::{lambda(auto:1)#1}::operator()<int>(int) const"})
+            EXPECT_STREQ(fold_return_type((type + name).c_str()), name) << type;
+    for (const char *name : {"TLS init function for x", "void (*pick<int>(int))(int)", "pdv::run"})
+        EXPECT_STREQ(fold_return_type(name), name);
 }
 
 TEST(Names, ALabelStaysAsItWasTyped) {

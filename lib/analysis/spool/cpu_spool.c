@@ -2,6 +2,7 @@
 
 #include "support/compiler.h"
 #include "support/demangle.h"
+#include "support/fold.h"
 #include "support/utf8.h"
 
 #include <inttypes.h>
@@ -81,7 +82,7 @@ char *cpu_function_text(const char *symbol) {
     if (!base)
         return NULL;
     char *plain = strncmp(base, "_Z", 2) == 0 ? demangle_kernel_name(base) : fortran_name(base);
-    char *text = text_valid_utf8(plain ? plain : base);
+    char *text = text_valid_utf8(plain ? fold_return_type(plain) : base);
     free(plain);
     free(base);
     return text;
