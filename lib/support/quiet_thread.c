@@ -1,6 +1,8 @@
 #include "support/quiet_thread.h"
 
+#include "support/compiler.h"
 #include "support/files.h"
+#include "support/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +22,31 @@ enum {
     LOWEST_DESCRIPTOR = 512
 };
 
+/* AddressSanitizer locks its allocator as it sets a thread up. If the program forked just then,
+ * the child would hang, so under that sanitizer the program waits until the thread runs. */
+extern void asan_init(void) __asm__("__asan_init") __attribute__((weak));
+
+struct start {
+    void *(*body)(void *);
+    uint32_t is_running; /* a futex */
+};
+
+static void *announce_and_run(void *argument) {
+    struct start *start = argument;
+    void *(*body)(void *) = start->body;
+    STORE_RELEASE(start->is_running, true);
+    futex_wake(&start->is_running);
+    return body(NULL);
+}
+
+static int create_and_wait(pthread_t *thread, void *(*body)(void *)) {
+    struct start start = {body, false};
+    int error = pthread_create(thread, NULL, announce_and_run, &start);
+    while (!error && !LOAD_ACQUIRE(start.is_running))
+        futex_wait(&start.is_running, false, 1000000);
+    return error;
+}
+
 bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
     sigset_t all;
     sigset_t before;
@@ -27,7 +54,8 @@ bool quiet_thread_start(pthread_t *thread, void *(*body)(void *)) {
     /* With it blocked, a store to a spool that has been cut short would kill the process. */
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, body, NULL);
+    int error =
+        asan_init ? create_and_wait(thread, body) : pthread_create(thread, NULL, body, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = error;
     return error == 0;
